@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { BehalfError } from '../errors/behalf-error.js';
+import { byPosition } from './by-position.js';
 import type { MediaPart, Message, Part, ToolContent } from './message.js';
+import { thawed } from './plain-data.js';
 
 /** A part as a caller may write it: the data of an image or file can also be bytes or a `data:` URL. */
 export type InputPart = Part | (Omit<MediaPart, 'data'> & { readonly data: Uint8Array | URL });
@@ -18,7 +21,7 @@ function mediaData(data: string | Uint8Array | URL): string {
 }
 
 interface Schemas {
-  readonly messages: z.ZodType<Message[]>;
+  readonly message: z.ZodType<Message>;
   readonly toolParts: z.ZodType<ToolContent>;
 }
 
@@ -40,7 +43,13 @@ function makeSchemas(): Schemas {
     text,
     media,
     z.object({ type: z.literal('reasoning'), text: z.string(), native }),
-    z.object({ type: z.literal('tool-call'), ...call, input: z.unknown(), rawInput: z.optional(z.string()), native }),
+    z.object({
+      type: z.literal('tool-call'),
+      ...call,
+      input: z.unknown().transform(thawed),
+      rawInput: z.optional(z.string()),
+      native,
+    }),
     z.object({
       type: z.literal('tool-result'),
       ...call,
@@ -48,14 +57,12 @@ function makeSchemas(): Schemas {
       isError: z.optional(z.boolean()),
     }),
   ]);
-  const messages = z.array(
-    z.object({
-      role: z.enum(['system', 'user', 'assistant', 'tool']),
-      content: z.union([z.string(), z.array(part)]),
-      pinned: z.optional(z.boolean()),
-    }),
-  );
-  return { messages, toolParts };
+  const message = z.object({
+    role: z.enum(['system', 'user', 'assistant', 'tool']),
+    content: z.union([z.string(), z.array(part)]),
+    pinned: z.optional(z.boolean()),
+  });
+  return { message, toolParts };
 }
 
 let schemas: Schemas | undefined;
@@ -66,33 +73,34 @@ export function parseToolParts(parts: unknown): ToolContent | undefined {
   return schemas.toolParts.safeParse(parts).data;
 }
 
-const isPlainText = (message: InputMessage | undefined): message is InputMessage & { content: string } =>
-  typeof message?.content === 'string' && (message.role === 'user' || message.role === 'assistant');
-
-/** Checks a caller's messages and copies them, so that a later change to the originals cannot alter the journal. */
-export function parseMessages(messages: readonly InputMessage[]): Message[] {
-  if (Array.isArray(messages) && messages.every(isPlainText)) return messages.map(copyOf);
-  schemas ??= makeSchemas();
-  const parsed = schemas.messages.safeParse(messages);
-  if (parsed.success) return parsed.data;
-  throw new BehalfError(
+const unusable = (...path: readonly PropertyKey[]): BehalfError =>
+  new BehalfError(
     'INVALID_INPUT',
-    `The input is not usable at ${['messages', ...(parsed.error.issues[0]?.path ?? [])].join('.')}. Give a string, or messages of { role: 'system' | 'user' | 'assistant' | 'tool', content } whose content is a string or parts such as { type: 'text', text } and { type: 'image' | 'file', mediaType, data }.`,
+    `The input is not usable at ${['messages', ...path].join('.')}. Give a string, or messages of { role: 'system' | 'user' | 'assistant' | 'tool', content } whose content is a string or parts such as { type: 'text', text } and { type: 'image' | 'file', mediaType, data }.`,
   );
-}
 
 /** A history that is passed again gives the same copies, so that providers can reuse their bytes. */
-const copies = new WeakMap<InputMessage, Message>();
-
-function copyOf(message: InputMessage & { content: string }): Message {
+const copiesOf = byPosition((message: InputMessage, before: Message | undefined, index): Message => {
   const { role, content, pinned } = message;
-  const known = copies.get(message);
-  if (known?.content === content && known.role === role && known.pinned === pinned) return known;
-  const copy: Message = pinned === undefined ? { role, content } : { role, content, pinned };
-  copies.set(message, copy);
-  return copy;
+  if (before && before.role === role && before.pinned === pinned) {
+    if (before.content === content || isDeepStrictEqual(before.content, content)) return before;
+  }
+  const plain = typeof content === 'string' && pinned === undefined && (role === 'user' || role === 'assistant');
+  if (plain) return { role, content };
+  schemas ??= makeSchemas();
+  const parsed = schemas.message.safeParse(message);
+  if (parsed.success) return parsed.data;
+  throw unusable(index, ...(parsed.error.issues[0]?.path ?? []));
+});
+
+/** Checks a caller's messages and copies them, so that a later change to the originals cannot alter the journal. */
+export function parseMessages(messages: readonly InputMessage[]): readonly Message[] {
+  if (!Array.isArray(messages)) throw unusable();
+  const stray = messages.findIndex((message) => typeof message !== 'object' || message === null);
+  if (stray >= 0) throw unusable(stray);
+  return copiesOf(messages);
 }
 
 /** The messages of a turn's input. */
-export const parseInput = (input: Input): Message[] =>
+export const parseInput = (input: Input): readonly Message[] =>
   typeof input === 'string' ? [{ role: 'user', content: input }] : parseMessages(input?.messages);

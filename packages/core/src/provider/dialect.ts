@@ -1,8 +1,8 @@
 import type { Problem } from '../errors/behalf-error.js';
 import type { MediaPart, Message, ReplyPart } from '../messages/message.js';
 import type { ModelRequest, ModelSettings, ModelUsage, ToolSpec } from '../model/client.js';
-import type { Send } from './exchange.js';
 import type { WireRequest } from './json-body.js';
+import type { Send } from './vendor-client.js';
 
 /** A request whose messages and tools are in a dialect's own form, with the client's settings filled in. */
 export interface Prepared<Item> {
@@ -58,12 +58,12 @@ export interface Dialect<Item extends object, Event, Whole = Event> {
   spellsOutFormat(request: ModelRequest): boolean;
   /** The leading system message. By default `{ role: 'system', content }`. */
   instructions?(text: string): object;
-  /** Called once for each message, which has no blank text and only names that providers take. */
+  /** Called for each new message of a conversation, which has no blank text and only names that providers take. */
   message(message: Message): readonly Item[];
   /** Called once for each tool, whose schema has an object at its root. */
   tool(spec: ToolSpec): object;
   request(prepared: Prepared<Item>): WireRequest;
-  /** Has the vendor's client post to the chat endpoint through `fetch`, which supplies the body. */
+  /** Has the vendor's client post to the chat endpoint through `fetch`. It is called once, and the kit supplies each body. */
   readonly send: Send;
   reader(output: ReplyOutput, request: ModelRequest): ReplyReader<Event, Whole>;
   /** Adapts to the wording of a refused request, and says whether it did. The request is then made again. */

@@ -2,8 +2,8 @@ import { BehalfError } from '../errors/behalf-error.js';
 import type { Embedder } from '../knowledge/retriever.js';
 import type { ModelOptions } from '../model/client.js';
 import type { Endpoint } from './endpoint.js';
-import type { ExchangeFetch } from './exchange.js';
-import { jsonCallsTo } from './json-call.js';
+import { callJson } from './json-call.js';
+import type { ExchangeFetch } from './vendor-client.js';
 
 /** The options of an embedder. */
 export interface EmbedderOptions
@@ -48,14 +48,13 @@ export function createEmbedder<Body>(
 ): Embedder {
   const { batchSize = 128, maxRetries } = options;
   if (!(batchSize >= 1)) throw new BehalfError('INVALID_OPTION', `batchSize of ${endpoint.id} must be 1 or more.`);
-  const call = jsonCallsTo(endpoint);
   return {
     id: endpoint.id,
     async embed(texts, { signal } = {}) {
       const all: Float32Array[] = [];
       for (const batch of batches(texts, batchSize)) {
         const vectors = dialect.vectors(
-          await call<Body>((fetch) => dialect.send(batch, fetch), { maxRetries, signal }),
+          await callJson<Body>(endpoint, (fetch) => dialect.send(batch, fetch), { maxRetries, signal }),
         );
         const length = (all[0] ?? vectors?.[0])?.length;
         if (

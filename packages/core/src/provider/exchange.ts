@@ -1,8 +1,9 @@
-import { BehalfError, messageOf } from '../errors/behalf-error.js';
+import { messageOf } from '../errors/behalf-error.js';
 import { startTimer } from '../time/duration.js';
 import { classify } from './classify.js';
 import type { Endpoint } from './endpoint.js';
-import { type Incoming, type Transport, transportOf } from './transport.js';
+import { type Incoming, type Transport, transportTo } from './transport.js';
+import { requestOf, type Send } from './vendor-client.js';
 
 /** Reads the text of a successful response. */
 export interface BodyReader<Result> {
@@ -11,22 +12,21 @@ export interface BodyReader<Result> {
   end(): Result;
 }
 
-/** The `fetch` of one request. It sees to the silence timer, abort, errors and the reading of the body. */
-export type ExchangeFetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
-
-/** Has a vendor's client make one request through `fetch`. */
-export type Send = (fetch: ExchangeFetch) => Promise<unknown>;
-
 /**
  * Makes one request and reads its response. Rejects with a `ModelError`, or with the signal's reason.
- * `body` takes the place of the one that the vendor's client would serialise afresh.
+ * `body` takes the place of the one that the vendor's client gave.
  */
 export type Exchange = <Result>(
-  send: Send,
   reader: BodyReader<Result>,
   signal?: AbortSignal,
   body?: readonly Buffer[],
 ) => Promise<Result>;
+
+/** The request that a vendor's client has made ready. */
+interface Ready {
+  readonly transport: Transport;
+  readonly body: readonly Buffer[];
+}
 
 const LONGEST_BODY = 256 * 2 ** 20;
 /** How long a connection may stay open after the last event. One that ends in time is used again. */
@@ -75,10 +75,8 @@ class Flight<Result> {
 
   constructor(
     private readonly endpoint: Endpoint,
-    private readonly transport: Transport,
     private readonly reader: BodyReader<Result>,
     private readonly signal: AbortSignal | undefined,
-    private readonly body: readonly Buffer[] | undefined,
   ) {
     this.result = new Promise((resolve, reject) => {
       this.#resolve = resolve;
@@ -90,17 +88,13 @@ class Flight<Result> {
     signal?.addEventListener('abort', this.#abort);
   }
 
-  /** The vendor's client gets a response with no body, so that no web stream lies between socket and reader. */
-  readonly fetch: ExchangeFetch = async (url, init = {}) => {
-    try {
-      const { method = 'GET', headers } = init;
-      const body = this.body ?? (init.body ? [Buffer.from(String(init.body))] : []);
-      if (!this.#settled) this.#read(await this.transport({ url: String(url), method, headers, body }, this.#onOpen));
-    } catch (error) {
-      this.fail(unreachable(this.endpoint, error));
-    }
-    return Object.assign(new Response(), { json: () => this.result });
-  };
+  start({ transport, body }: Ready, given = body): void {
+    if (this.#settled) return;
+    transport(given, this.#onOpen).then(
+      (incoming) => this.#read(incoming),
+      (error) => this.fail(unreachable(this.endpoint, error)),
+    );
+  }
 
   fail(reason: unknown): void {
     if (!this.#settle()) return;
@@ -166,17 +160,29 @@ class Flight<Result> {
   }
 }
 
-/** Makes the function through which all of an endpoint's requests go. */
-export function exchangeWith(endpoint: Endpoint): Exchange {
-  const transport = transportOf(endpoint);
-  return (send, reader, signal, body) => {
+async function prepare(endpoint: Endpoint, send: Send): Promise<Ready> {
+  const { body, ...target } = await requestOf(endpoint, send);
+  try {
+    return { transport: await transportTo(endpoint, target), body };
+  } catch (error) {
+    throw unreachable(endpoint, error);
+  }
+}
+
+/** Makes the function that sends the request of `send`, as often as needed. The vendor's client is asked for it once. */
+export function exchangeWith(endpoint: Endpoint, send: Send): Exchange {
+  let ready: Promise<Ready> | undefined;
+  return (reader, signal, body) => {
     signal?.throwIfAborted();
-    const flight = new Flight(endpoint, transport, reader, signal, body);
-    send(flight.fetch).catch((error: unknown) => {
-      flight.fail(
-        BehalfError.is(error) ? error : endpoint.error('MODEL_BAD_REQUEST', 'was not called', messageOf(error)),
-      );
-    });
+    const flight = new Flight(endpoint, reader, signal);
+    ready ??= prepare(endpoint, send);
+    ready.then(
+      (request) => flight.start(request, body),
+      (error) => {
+        ready = undefined;
+        flight.fail(error);
+      },
+    );
     return flight.result;
   };
 }

@@ -79,7 +79,7 @@ export function createModelClient<Item extends object, Event, Whole>(
   options: ModelOptions,
   traits: ClientTraits = {},
 ): LLMClient {
-  const exchange = exchangeWith(endpoint);
+  const exchange = exchangeWith(endpoint, dialect.send);
   const writer = new RequestWriter(endpoint, dialect, options.stream ?? true);
   const maxOutputTokens = options.maxTokens ?? traits.maxOutputTokens;
   const defaults = { ...options, maxTokens: maxOutputTokens };
@@ -102,7 +102,7 @@ export function createModelClient<Item extends object, Event, Whole>(
       request,
     );
     try {
-      const draft = await exchange(dialect.send, replyStream(endpoint, dialect, reader), signal, body);
+      const draft = await exchange(replyStream(endpoint, dialect, reader), signal, body);
       const { content, refusal, warnings } = draft;
       for (const part of listener.heard ? [] : content) {
         if (part.type !== 'tool-call' && part.text) listener.emit({ type: `${part.type}-delta`, text: part.text });

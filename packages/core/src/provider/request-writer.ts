@@ -1,4 +1,5 @@
 import type { Problem } from '../errors/behalf-error.js';
+import { byPosition } from '../messages/by-position.js';
 import type { MediaPart, Message } from '../messages/message.js';
 import type { ModelRequest, ModelSettings, OutputFormat, ToolSpec } from '../model/client.js';
 import type { Dialect } from './dialect.js';
@@ -22,9 +23,15 @@ function spellOut(format: OutputFormat, instructions: Message | undefined): Mess
   return { role: 'system', content: [...partsOf(instructions?.content ?? []), { type: 'text', text: rule }] };
 }
 
+/** A message, and what it is in a dialect. */
+interface Encoded<Item> {
+  readonly message: Message;
+  readonly items: readonly Item[];
+}
+
 /** Turns requests into bytes for one endpoint, and remembers what that endpoint has refused. */
 export class RequestWriter<Item extends object> {
-  #itemsOf: (message: Message) => readonly Item[];
+  #encode: (messages: readonly Message[]) => readonly Encoded<Item>[];
   readonly #toolOf: (spec: ToolSpec) => object;
   readonly #instructionsOf = byIdentity((message: Message): object[] => {
     const content = paragraphsOf(this.#tidy(message)?.content ?? '');
@@ -42,7 +49,7 @@ export class RequestWriter<Item extends object> {
     private readonly stream: boolean,
   ) {
     this.#refusedSettings = new Set(dialect.lacks);
-    this.#itemsOf = this.#encoder();
+    this.#encode = this.#encoder();
     this.#toolOf = byIdentity((spec) => dialect.tool({ ...spec, parameters: withObjectRoot(spec.parameters) }));
   }
 
@@ -72,8 +79,8 @@ export class RequestWriter<Item extends object> {
     const system = responseFormat && dialect.spellsOutFormat(request) ? spellOut(responseFormat, leading) : leading;
     const instructions = system ? this.#instructionsOf(system) : [];
     const items: Item[] = [];
-    for (const message of leading ? messages.slice(1) : messages) {
-      for (const item of this.#itemsOf(message)) items.push(item);
+    for (const encoded of this.#encode(leading ? messages.slice(1) : messages)) {
+      for (const item of encoded.items) items.push(item);
     }
     const tools = request.tools?.map(this.#toolOf) ?? [];
     const wire = dialect.request({ request, instructions, items, tools, stream });
@@ -92,7 +99,7 @@ export class RequestWriter<Item extends object> {
     if (unbound) for (const message of request.messages) this.#unbound.add(message);
     const blind = refusesImages(refusal);
     if (blind) this.#takesImages = false;
-    if (this.dialect.learn?.(refusal) || unbound || blind) this.#itemsOf = this.#encoder();
+    if (this.dialect.learn?.(refusal) || unbound || blind) this.#encode = this.#encoder();
     return request;
   }
 
@@ -103,10 +110,11 @@ export class RequestWriter<Item extends object> {
     return tidy(message, { id: this.endpoint.id, origin: this.#unbound.has(message) ? undefined : origin, accepts });
   }
 
-  #encoder(): (message: Message) => readonly Item[] {
-    return byIdentity((message) => {
+  #encoder(): (messages: readonly Message[]) => readonly Encoded<Item>[] {
+    return byPosition((message: Message, before: Encoded<Item> | undefined) => {
+      if (before?.message === message) return before;
       const tidied = this.#tidy(message);
-      return tidied ? this.dialect.message(tidied) : [];
+      return { message, items: tidied ? this.dialect.message(tidied) : [] };
     });
   }
 }

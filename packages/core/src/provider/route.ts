@@ -1,9 +1,6 @@
 import type { Agent, ClientRequest, RequestOptions } from 'node:http';
 import { urlToHttpOptions } from 'node:url';
 
-/** Opens a request to one URL on a kept-alive connection. */
-export type Route = (method: string, headers: Record<string, string>) => ClientRequest;
-
 /** `timeout` closes a connection that has been unused this long, or sooner if the server's Keep-Alive header asks. */
 const POOL = { keepAlive: true, timeout: 60_000, maxFreeSockets: 1024 };
 const PROXY_VARIABLE = /^(https?|all)_proxy$/i;
@@ -28,8 +25,12 @@ async function proxyAgent(proxy: string, secure: boolean): Promise<Agent> {
   return new (await import('http-proxy-agent')).HttpProxyAgent(proxy, POOL);
 }
 
-/** The way to `address`: direct, or through the proxy that the environment names for it. */
-export async function routeTo(address: string): Promise<Route> {
+/** Makes what opens a request on a kept-alive connection: direct, or through the proxy that the environment names. */
+export async function routeTo(
+  address: string,
+  method: string,
+  headers: Record<string, string>,
+): Promise<() => ClientRequest> {
   const url = new URL(address);
   // Node would take port 0 for no port, and connect to 80 or 443.
   if (url.port === '0') throw new Error('nothing can listen on port 0');
@@ -40,5 +41,5 @@ export async function routeTo(address: string): Promise<Route> {
   if (!agents.has(key)) agents.set(key, proxy ? proxyAgent(proxy, secure) : Promise.resolve(new transport.Agent(POOL)));
   const agent = await agents.get(key);
   const { protocol, hostname, port, path }: RequestOptions = urlToHttpOptions(url);
-  return (method, headers) => transport.request({ protocol, hostname, port, path, agent, method, headers });
+  return () => transport.request({ protocol, hostname, port, path, agent, method, headers });
 }

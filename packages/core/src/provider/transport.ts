@@ -1,15 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import { pipeline, Readable } from 'node:stream';
 import type { Endpoint } from './endpoint.js';
-import { byIdentity } from './json-body.js';
-import { type Route, routeTo } from './route.js';
+import { routeTo } from './route.js';
 
-/** A request, with its body in the pieces in which it is kept. */
-export interface Outgoing {
+/** A request without its body. */
+export interface Target {
   readonly url: string;
   readonly method: string;
-  readonly headers: RequestInit['headers'];
-  readonly body: readonly Buffer[];
+  readonly headers: Readonly<Record<string, string>>;
 }
 
 /** A response whose body has not been read. */
@@ -20,34 +18,25 @@ export interface Incoming {
   readonly body: Readable;
 }
 
-/** Sends one request, and gives `onOpen` the way to hang up. */
-export type Transport = (outgoing: Outgoing, onOpen: (hangUp: () => void) => void) => Promise<Incoming>;
+/** Sends a body, in the pieces in which it is kept, to one target, and gives `onOpen` the way to hang up. */
+export type Transport = (body: readonly Buffer[], onOpen: (hangUp: () => void) => void) => Promise<Incoming>;
 
 async function decompressed(response: IncomingMessage, encoding: string): Promise<Readable> {
   const zlib = await import('node:zlib');
   return pipeline(response, encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip(), () => {});
 }
 
-const plainHeaders = byIdentity(
-  (given: NonNullable<Outgoing['headers']>): Record<string, string> => ({
-    'accept-encoding': 'gzip, deflate, br',
-    ...Object.fromEntries(given instanceof Headers ? given : new Headers(given)),
-  }),
-);
-
 /** Plain `node:http`, which costs a fraction of the CPU that the global `fetch` and its web streams do. */
-function socketTransport(): Transport {
-  const routes = new Map<string, Route>();
-  return async ({ url, method, headers: given, body: chunks }, onOpen) => {
-    const route = routes.get(url) ?? (await routeTo(url));
-    routes.set(url, route);
-    const headers = { ...(given && plainHeaders(given)) };
-    if (chunks.length > 0) headers['content-length'] = String(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-    const request = route(method, headers);
+async function socketTransport({ url, method, headers }: Target): Promise<Transport> {
+  const open = await routeTo(url, method, { 'accept-encoding': 'gzip, deflate, br', ...headers });
+  return async (chunks, onOpen) => {
+    const request = open();
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       request.on('response', resolve);
       request.on('error', (error) => reject(Object.assign(error, { reusedSocket: request.reusedSocket })));
       onOpen(() => request.destroy());
+      const length = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+      if (length > 0) request.setHeader('content-length', length);
       for (const chunk of chunks.slice(0, -1)) request.write(chunk);
       request.end(chunks.at(-1));
     });
@@ -59,8 +48,8 @@ function socketTransport(): Transport {
 }
 
 /** A user's `fetch` is given the body as text, as the vendors' clients would give it. */
-function fetchTransport(send: typeof fetch): Transport {
-  return async ({ url, method, headers, body: chunks }, onOpen) => {
+function fetchTransport(send: typeof fetch, { url, method, headers }: Target): Transport {
+  return async (chunks, onOpen) => {
     const controller = new AbortController();
     onOpen(() => controller.abort());
     const text = Buffer.concat(chunks).toString() || undefined;
@@ -70,6 +59,6 @@ function fetchTransport(send: typeof fetch): Transport {
   };
 }
 
-/** The transport that an endpoint's options ask for. */
-export const transportOf = (endpoint: Endpoint): Transport =>
-  endpoint.fetch ? fetchTransport(endpoint.fetch) : socketTransport();
+/** The transport to `target` that an endpoint's options ask for. */
+export const transportTo = async (endpoint: Endpoint, target: Target): Promise<Transport> =>
+  endpoint.fetch ? fetchTransport(endpoint.fetch, target) : socketTransport(target);

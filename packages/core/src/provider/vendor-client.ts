@@ -1,5 +1,12 @@
+import { BehalfError, messageOf } from '../errors/behalf-error.js';
 import type { Endpoint } from './endpoint.js';
-import type { ExchangeFetch } from './exchange.js';
+import type { Target } from './transport.js';
+
+/** Takes a request over from a vendor's client. The kit sends it, and sees to silence, abort, errors and the response. */
+export type ExchangeFetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** Has a vendor's client make one request through `fetch`. */
+export type Send = (fetch: ExchangeFetch) => Promise<unknown>;
 
 const FETCH: unique symbol = Symbol('behalf.fetch');
 
@@ -15,7 +22,7 @@ export interface VendorClientOptions {
   readonly logLevel: 'off';
 }
 
-/** Request options that make a client from `lazyClient` use one exchange's `fetch`. */
+/** Request options that make a client from `lazyClient` use this `fetch`. */
 export function through(fetch: ExchangeFetch): { readonly fetchOptions: object } {
   return { fetchOptions: { [FETCH]: fetch } };
 }
@@ -41,39 +48,32 @@ function optionsOf(endpoint: Endpoint, headersVariable: string): VendorClientOpt
   };
 }
 
-/** The step in which those clients work out a request's URL and headers. */
-interface BuildsRequests {
-  buildRequest(options: {
-    readonly method: string;
-    readonly path: string;
-    readonly body?: unknown;
-    readonly fetchOptions?: object;
-  }): Promise<{ readonly req: object }>;
-}
-
-/** A chat request reaches the client without its body, so it is the same each time and need be built only once. */
-function buildingOnce<Client extends BuildsRequests>(client: Client): Client {
-  const builder: BuildsRequests = client;
-  const build = builder.buildRequest.bind(client);
-  const built = new Map<string, { readonly req: object }>();
-  builder.buildRequest = async (options) => {
-    if (options.body) return build(options);
-    const request = built.get(options.path) ?? (await build({ ...options, fetchOptions: undefined }));
-    built.set(options.path, request);
-    return { ...request, req: { ...request.req, ...options.fetchOptions } };
-  };
-  return client;
-}
-
 /** Makes a vendor's client on first use, with retries, timeouts and logging left to the kit. */
-export function lazyClient<Client extends BuildsRequests>(
+export function lazyClient<Client>(
   endpoint: Endpoint,
   headersVariable: string,
   create: (options: VendorClientOptions) => Promise<Client>,
 ): () => Promise<Client> {
   let client: Promise<Client> | undefined;
   return () => {
-    client ??= create(optionsOf(endpoint, headersVariable)).then(buildingOnce);
+    client ??= create(optionsOf(endpoint, headersVariable));
     return client;
   };
+}
+
+/** The request that `send` has a vendor's client make. The client gets an empty answer, and nothing is sent yet. */
+export function requestOf(endpoint: Endpoint, send: Send): Promise<Target & { readonly body: readonly Buffer[] }> {
+  return new Promise((resolve, reject) => {
+    send(async (url, { method = 'GET', headers, body } = {}) => {
+      resolve({
+        url: String(url),
+        method,
+        headers: Object.fromEntries(new Headers(headers)),
+        body: body ? [Buffer.from(String(body))] : [],
+      });
+      return new Response();
+    }).catch((error: unknown) =>
+      reject(BehalfError.is(error) ? error : endpoint.error('MODEL_BAD_REQUEST', 'was not called', messageOf(error))),
+    );
+  });
 }

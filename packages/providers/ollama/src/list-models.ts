@@ -1,5 +1,5 @@
 import type { ModelOptions } from '@behalf/core';
-import { jsonCallsTo } from '@behalf/core/provider';
+import { callJson } from '@behalf/core/provider';
 import { clientFor, endpointOf } from './connection.js';
 
 /** A model that an Ollama server holds. */
@@ -26,11 +26,15 @@ interface Tags {
  */
 export async function listOllamaModels(options: ListOptions = {}): Promise<OllamaModel[]> {
   const endpoint = endpointOf('', { idleTimeout: '5s', ...options });
-  const call = jsonCallsTo(endpoint);
+
   const once = { maxRetries: 0, signal: options.signal };
-  const { models = [] } = await call<Tags>(async (fetch) => (await clientFor(endpoint, fetch)).list(), once);
+  const { models = [] } = await callJson<Tags>(
+    endpoint,
+    async (fetch) => (await clientFor(endpoint, fetch)).list(),
+    once,
+  );
   const capabilitiesOf = (model: string): Promise<{ readonly capabilities?: string[] }> =>
-    call(async (fetch) => (await clientFor(endpoint, fetch)).show({ model }), once);
+    callJson(endpoint, async (fetch) => (await clientFor(endpoint, fetch)).show({ model }), once);
   const local = models.filter(({ remote_host: remote }) => !remote);
   const listed = local.map(async ({ name, size }) => {
     // One damaged model must not hide the others.
