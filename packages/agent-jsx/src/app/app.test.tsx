@@ -199,3 +199,16 @@ test('a misnamed guard is refused on a tool that shares its schema with a sound 
   );
   expect((await createApp(tree).run('Go')).error?.message).toContain('Name it "requiresConfirmation"');
 });
+
+test('a guard beside a ready-made tool is refused, since it would not apply', async () => {
+  const { session, model } = await opened(<Tool tool={named('pay')} requiresConfirmation />, [call('pay'), 'Paid.']);
+  expect((await session.send('Go')).error?.message).toMatch(/<Tool>.*"requiresConfirmation"/);
+  expect(model.requests).toEqual([]);
+});
+
+test('a schema that is written in the component holds for its own step only', async () => {
+  const Root = () => <Agent responseFormat={z.object({ refund: z.number().max(Number(useStep().task)) })} />;
+  const app = createApp(Root, { model: scriptedModel(() => '{"refund":50}') });
+  expect((await app.run('100')).output).toEqual({ refund: 50 });
+  expect((await app.run('10')).error?.code).toBe('INVALID_OUTPUT');
+});

@@ -38,6 +38,15 @@ function inline<S extends Schema>(config: ToolConfig<S>): CoreTool {
   return { ...rest, parameters: shape.parameters, check: shape.check, timeoutMs: shape.timeoutMs };
 }
 
+function readyMade(props: { readonly tool: ToolSource }): (CoreTool | Toolset)[] {
+  const other = Object.keys(props).find((name) => name !== 'tool');
+  if (other === undefined) return flattenTools(props.tool);
+  throw new BehalfError(
+    'INVALID_SETTING',
+    `"${other}" would have no effect beside "tool". Set it where the tool is made.`,
+  );
+}
+
 const isTool = (source: CoreTool | Toolset): source is CoreTool =>
   typeof Object(source).run === 'function' && 'parameters' in source;
 
@@ -56,7 +65,7 @@ function toolsIn(source: CoreTool | Toolset, toolsets: Set<Toolset>): ReturnType
 /** Offers tools to the model, in each step in which it is rendered. */
 export function Tool<S extends Schema = JsonSchema>(props: ToolProps<S>): AgentNode {
   const place = rendering('<Tool>');
-  const sources = props.tool === undefined ? [inline(props)] : flattenTools(props.tool);
+  const sources = props.tool === undefined ? [inline(props)] : readyMade(props);
   if (sources.every(isTool)) {
     place.parts.push({ kind: 'tools', place, tools: sources });
     return null;

@@ -36,27 +36,37 @@ interface Rule {
 export function markdownOf(parts: readonly Part[], page: Page, gap = '\n\n'): string {
   let done = '';
   let line = '';
+  // Kept piece by piece, because a search of the joined line would copy it.
+  let blank = true;
+  const extend = (text: string): void => {
+    line += text;
+    blank &&= text.trim() === '';
+  };
   const close = (block: string): void => {
-    if (block !== '' && /\S/.test(block)) done = done === '' ? block : done + gap + block;
+    if (block !== '') done = done === '' ? block : done + gap + block;
+  };
+  const closeLine = (): void => {
+    if (!blank) close(line);
+    line = '';
+    blank = true;
   };
   const visit = (list: readonly Part[]): void => {
     for (const part of list) {
-      if (typeof part === 'string') line += part;
+      if (typeof part === 'string') extend(part);
       else if (Array.isArray(part)) visit(part);
       else if (part.kind === 'markup') {
         const rule = RULES.get(part.tag);
         const text = rule?.write(part, page) ?? '';
-        if (rule?.inline) line += text;
+        if (rule?.inline) extend(text);
         else {
-          close(line);
-          line = '';
+          closeLine();
           close(text);
         }
       }
     }
   };
   visit(parts);
-  close(line);
+  closeLine();
   return done;
 }
 
@@ -65,11 +75,15 @@ const inner = ({ parts }: Markup, page: Page): string => markdownOf(parts, page)
 const oneLine = (text: string): string => (/[\r\n]/.test(text) ? text.replace(/\s+/g, ' ') : text).trim();
 
 /** The children that say something, with those of async components in their places. */
-const itemsOf = (parts: readonly Part[]): (string | Markup)[] =>
-  parts.flatMap((part) => {
-    if (Array.isArray(part)) return itemsOf(part);
-    return typeof part === 'string' ? (part.trim() ? part : []) : part.kind === 'markup' ? part : [];
-  });
+function itemsOf(parts: readonly Part[], items: (string | Markup)[] = []): (string | Markup)[] {
+  for (const part of parts) {
+    if (typeof part === 'string') {
+      if (part.trim()) items.push(part);
+    } else if (Array.isArray(part)) itemsOf(part, items);
+    else if (part.kind === 'markup') items.push(part);
+  }
+  return items;
+}
 
 /** The text of the parts exactly, with no markup. */
 function literal(parts: readonly Part[], page: Page): string {
@@ -106,7 +120,7 @@ function list({ tag, parts, props }: Markup, page: Page): string {
     .filter(Boolean);
   const lines = items.map((item, index) => {
     const marker = tag === 'ol' ? `${(props.start ?? 1) + index}. ` : '- ';
-    return marker + item.replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`);
+    return marker + (item.includes('\n') ? item.replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`) : item);
   });
   return lines.join('\n');
 }
@@ -124,11 +138,16 @@ function table({ parts }: Markup, page: Page): string {
   return head ? [head, head.map(() => '---'), ...body].map((row) => `| ${row.join(' | ')} |`).join('\n') : '';
 }
 
+/** Markdown allows no space just inside a mark, so one that stands there moves outside. */
+function marked(text: string, mark: (words: string) => string): string {
+  return (text === text.trimStart() ? '' : ' ') + mark(oneLine(text)) + (text === text.trimEnd() ? '' : ' ');
+}
+
 function link(markup: Markup, page: Page): string {
   const href = String(markup.props.href).replace(/[\s()<>]/g, (each) =>
     each === '(' ? '%28' : each === ')' ? '%29' : encodeURIComponent(each),
   );
-  return `[${oneLine(inner(markup, page) || href).replace(/[[\]]/g, '\\$&')}](${href})`;
+  return marked(inner(markup, page) || href, (words) => `[${words.replace(/[[\]]/g, '\\$&')}](${href})`);
 }
 
 function section(markup: Markup, page: Page): string {
@@ -139,23 +158,27 @@ function section(markup: Markup, page: Page): string {
   return title ? `## ${oneLine(title)}\n\n${text}` : text;
 }
 
-const around = (before: string, after: string = before): Rule => ({
-  inline: after !== '',
+const heading = (mark: string): Rule => ({
   write(markup, page) {
     const text = oneLine(inner(markup, page));
-    return text && before + text + after;
+    return text && `${mark} ${text}`;
   },
+});
+
+const around = (mark: string): Rule => ({
+  inline: true,
+  write: (markup, page) => marked(inner(markup, page), (words) => words && mark + words + mark),
 });
 
 const BLOCK: Rule = { write: inner };
 
 const TEXT_RULES: Record<keyof TextElements, Rule> = {
-  h1: around('# ', ''),
-  h2: around('## ', ''),
-  h3: around('### ', ''),
-  h4: around('#### ', ''),
-  h5: around('##### ', ''),
-  h6: around('###### ', ''),
+  h1: heading('#'),
+  h2: heading('##'),
+  h3: heading('###'),
+  h4: heading('####'),
+  h5: heading('#####'),
+  h6: heading('######'),
   p: BLOCK,
   blockquote: { write: (markup, page) => inner(markup, page).replace(/^(?=[\s\S])/gm, '> ') },
   ul: { write: list },

@@ -99,6 +99,15 @@ test('text elements become Markdown, and their text cannot break out of them', a
   ]);
 });
 
+test('a space at the edge of an inline element still parts the words', async () => {
+  const tree = (
+    <p>
+      <b>Never </b>guess,<em> ever</em>. See<a href="/rules"> the rules </a>now.
+    </p>
+  );
+  expect(await promptOf(tree)).toBe('**Never** guess, *ever*. See [the rules](/rules) now.');
+});
+
 test('a section goes to its audience only', async () => {
   const { session, model, values } = await opened(
     <Agent sections={[{ id: 'status', content: 'Step one.', audience: 'user' }]}>

@@ -5,6 +5,7 @@ import {
   type ModelRef,
   type Renderer,
   type RenderState,
+  type ResponseFormat,
   type Step,
   type StepSummary,
   type Toolset,
@@ -72,6 +73,12 @@ async function afterStep({ onEnd }: Collected, summary: StepSummary): Promise<st
 const sameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((item, index) => item === b[index]);
 
+/** A Standard Schema can keep its rules where no comparison sees them, so it is the same only as itself. */
+function sameFormat(a: ResponseFormat | undefined, b: ResponseFormat | undefined): boolean {
+  const [schema, other] = [a, b].map((format) => Object(format).schema ?? format);
+  return a === b || ((schema === other || !('~standard' in Object(schema))) && isDeepStrictEqual(a, b));
+}
+
 /** Renders a tree before each step. It adds the toolsets that it meets, where they can be closed, to `toolsets`. */
 export function rendererOf(root: AgentNode, toolsets: Set<Toolset>): Renderer {
   const clients = new Map<string, LLMClient>();
@@ -99,7 +106,7 @@ export function rendererOf(root: AgentNode, toolsets: Set<Toolset>): Renderer {
     const { model, fallback, responseFormat = base.responseFormat, ...settings } = tree.model;
     last = {
       tools: sameItems(tree.tools, last.tools) ? last.tools : tree.tools,
-      responseFormat: isDeepStrictEqual(responseFormat, last.responseFormat) ? last.responseFormat : responseFormat,
+      responseFormat: sameFormat(responseFormat, last.responseFormat) ? last.responseFormat : responseFormat,
     };
     return {
       ...base,

@@ -15,13 +15,6 @@ export function checkName(name: string): void {
   );
 }
 
-/** Stored values are the journal's own, so a change in place must fail instead of going unrecorded. */
-function frozen<Value>(value: Value): Value {
-  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
-  for (const each of Object.values(value)) frozen(each);
-  return Object.freeze(value);
-}
-
 function isJson(value: unknown): boolean {
   if (typeof value === 'number') return Number.isFinite(value);
   if (typeof value !== 'object' || value === null) return !['function', 'symbol', 'bigint'].includes(typeof value);
@@ -61,11 +54,11 @@ export class StepValues {
   /** A value as the step's render sees it. */
   read(name: string): unknown {
     const undo = this.#state.fresh ? undefined : this.#undo();
-    return undo && Object.hasOwn(undo, name) ? frozen(undo[name]?.[0]) : this.latest(name);
+    return undo && Object.hasOwn(undo, name) ? undo[name]?.[0] : this.latest(name);
   }
 
   latest(name: string): unknown {
-    return frozen(this.#state.values.get(name));
+    return this.#state.values.get(name);
   }
 
   /** Changes all the values or none. */
