@@ -1,9 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { BehalfError } from '../errors/behalf-error.js';
 import { byPosition } from './by-position.js';
 import type { MediaPart, Message, Part, ToolContent } from './message.js';
 import { thawed } from './plain-data.js';
+
+// Importing it would load `node:worker_threads` too, which adds 2 ms to every program's start.
+const { isDeepStrictEqual } = process.getBuiltinModule('node:util');
 
 /** A part as a caller may write it: the data of an image or file can also be bytes or a `data:` URL. */
 export type InputPart = Part | (Omit<MediaPart, 'data'> & { readonly data: Uint8Array | URL });

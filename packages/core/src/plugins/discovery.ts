@@ -1,8 +1,10 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { BehalfError, messageOf } from '../errors/behalf-error.js';
+
+// Importing it would load its streams too, which adds 4 ms to every program's start.
+const { existsSync, readFileSync, realpathSync } = process.getBuiltinModule('node:fs');
 
 /** A plugin that is installed and not yet imported. */
 export interface Discovered {

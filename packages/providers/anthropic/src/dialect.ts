@@ -1,4 +1,3 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import type { ModelRequest } from '@behalf/core';
 import { type Dialect, type Endpoint, type Json, lazyClient, through } from '@behalf/core/provider';
@@ -24,8 +23,9 @@ export function messagesDialect(
   options: AnthropicOptions,
 ): Dialect<Turn, RawMessageStreamEvent, MessageBody> {
   const origin = `anthropic ${endpoint.baseURL} ${endpoint.model}`;
-  const client = lazyClient(endpoint, 'ANTHROPIC_CUSTOM_HEADERS', async (settings): Promise<Anthropic> => {
-    const { Anthropic } = await import('@anthropic-ai/sdk');
+  const client = lazyClient(endpoint, 'ANTHROPIC_CUSTOM_HEADERS', async (settings) => {
+    // Its CommonJS build loads up to a third sooner.
+    const { Anthropic } = await import('@anthropic-ai/sdk/client.js');
     return new Anthropic({ ...settings, openTelemetry: false });
   });
   const { cache = '5m' } = options;
