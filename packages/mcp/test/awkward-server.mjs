@@ -13,6 +13,17 @@ const branch = (name, type) => ({ type: 'object', properties: { [name]: { type }
 
 const first = ['a.b', 'a_b', 'x'.repeat(70), 'fail', 'crash', 'hang', 'cancelled', 'grow', 'pids'].map(plain);
 const second = [
+  {
+    name: 'python',
+    inputSchema: {
+      type: 'object',
+      properties: {
+        id: { type: 'string', pattern: '^(?P<word>[a-z\\_]+)$' },
+        any: {},
+        again: { $ref: '#/properties/any' },
+      },
+    },
+  },
   { name: 'union', inputSchema: { anyOf: [branch('id', 'number'), branch('name', 'string')] } },
   { name: 'bad-type', inputSchema: { type: 'object', properties: { a: { type: 'str' } } } },
   { name: 'bad-ref', inputSchema: { type: 'object', properties: { a: { $ref: '#/$defs/gone' } } } },

@@ -60,6 +60,11 @@ export class ChildTransport implements Transport {
     });
     child.stdin?.on('error', (error) => this.onerror?.(error));
     child.once('exit', () => void this.close());
+    // On Windows a missing command is reported only now, and in the place of the exit.
+    child.on('error', (error) => {
+      this.log += `\n${error.message}`;
+      void this.close();
+    });
     // An idle server does not keep the program alive. A request does, through its timer.
     child.unref();
     for (const pipe of child.stdio) if (pipe instanceof Socket) pipe.unref();

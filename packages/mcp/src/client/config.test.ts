@@ -35,6 +35,7 @@ it.each([
   ['{"tools": {}}', /needs an "mcpServers" object/],
   ['{"mcpServers": {"a": {}}}', /"a": command: give a command to start, or a url/],
   ['{"mcpServers": {"a": {"command": "x", "args": "-y"}}}', /"a": args/],
+  ['{"mcpServers": {"a": {"command": "x", "disabled": "true"}}}', /"a": disabled/],
   ['{"mcpServers": {"a": {"url": "localhost:3000"}}}', /"a": url/],
   [`{"mcpServers": {"a": {"command": "x", "env": {"K": "\${UNSET_KEY}"}}}}`, /env\.K: .*UNSET_KEY.* is not set/],
 ])('names the mistake in %j', async (text, message) => {

@@ -31,6 +31,8 @@ export interface McpConfig {
 
 const VARIABLE = /\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g;
 
+const Switches = z.object({ disabled: z.boolean().optional(), enabled: z.boolean().optional() });
+
 const invalid = (message: string, cause?: unknown): BehalfError =>
   new BehalfError('INVALID_MCP_CONFIG', message, { cause });
 
@@ -66,11 +68,14 @@ export function checkServers(servers: unknown, source: string, expands: boolean)
   if (!isObject(servers)) throw invalid(`${source} needs an "mcpServers" object, with an entry for each server.`);
   const entries = Object.entries(servers).flatMap(([name, given]) => {
     const entry = isObject(given) ? given : {};
-    if (entry.disabled === true || entry.enabled === false) return [];
-    const { data, error } = schemaOf(entry, expands).safeParse(entry);
-    if (data) return [[name, data] as const];
-    const problems = error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-    throw invalid(`${source} has a mistake in the server "${name}": ${problems.join('; ')}.`);
+    const read = <Value>(schema: z.ZodType<Value>): Value => {
+      const { success, data, error } = schema.safeParse(entry);
+      if (success) return data;
+      const problems = error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+      throw invalid(`${source} has a mistake in the server "${name}": ${problems.join('; ')}.`);
+    };
+    const { disabled, enabled } = read(Switches);
+    return disabled || enabled === false ? [] : [[name, read(schemaOf(entry, expands))] as const];
   });
   return Object.fromEntries(entries);
 }

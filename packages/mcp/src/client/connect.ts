@@ -10,6 +10,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
+import { version } from '../../package.json';
 import { ChildTransport } from './child-transport.js';
 import type { ServerConfig } from './config.js';
 
@@ -32,15 +33,19 @@ export interface LinkOptions {
   readonly config: ServerConfig;
   /** For connecting and for each page of the list. */
   readonly timeoutMs: number;
+  /** Gives up connecting. */
+  readonly signal: AbortSignal;
   readonly onChanged: () => void;
   readonly onClosed: () => void;
 }
 
 const MOST_PAGES = 1000;
 const DETAIL_CHARS = 2000;
-/** The gate's timeout ends a call, through its signal. */
+/** For a request that something else ends: the gate's timeout, or that of the handshake. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 const UNSUPPORTED_VERSION = -32022;
+/** The statuses with which a server turns a request away before it looks at the call. */
+const TURNED_AWAY: readonly number[] = [401, 403, 413, 429];
 
 const Page = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
@@ -88,11 +93,11 @@ function linkOf(client: Client, transport: Transport, { name, timeoutMs }: LinkO
         );
       } catch (cause) {
         signal.throwIfAborted();
-        if (ProtocolError.isInstance(cause)) throw failure('MCP_TOOL_FAILED', 'refused the call', cause);
-        if (SdkHttpError.isInstance(cause) && transport.sessionId && [400, 404].includes(cause.status)) {
+        const status = SdkHttpError.isInstance(cause) ? cause.status : 0;
+        if (ProtocolError.isInstance(cause) || TURNED_AWAY.includes(status))
+          throw failure('MCP_TOOL_FAILED', 'refused the call', cause);
+        if (transport.sessionId && (status === 400 || status === 404))
           throw failure('MCP_SESSION_EXPIRED', 'no longer knows this session', cause);
-        }
-
         throw failure('OUTCOME_UNKNOWN', 'gave no answer', cause);
       }
     },
@@ -107,6 +112,22 @@ function linkOf(client: Client, transport: Transport, { name, timeoutMs }: LinkO
   };
 }
 
+/** The SDK times only its requests, and not the wait for a stream to open or a notification to be taken. */
+function handshake(client: Client, transport: Transport, { timeoutMs, signal }: LinkOptions): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<void>((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason));
+    timer = setTimeout(() => reject(new Error(`It timed out after ${timeoutMs} ms.`)), timeoutMs);
+    client.connect(transport, { timeout: NO_TIMEOUT }).then(resolve, reject);
+  }).finally(() => clearTimeout(timer));
+}
+
+function suspectsIn(config: ServerConfig): string {
+  if (!('command' in config)) return 'its url and headers';
+  return `the command "${config.command}"${config.cwd ? `, its cwd "${config.cwd}"` : ''} and its arguments`;
+}
+
 /**
  * Opens a connection. Over HTTP the SDK asks which protocol revision to speak. A child gets the classic handshake
  * first, since some older servers exit on any other opening.
@@ -115,22 +136,24 @@ export async function connect(
   options: LinkOptions,
   probes = !('command' in options.config || options.config.type === 'sse'),
 ): Promise<Link> {
-  const { name, config, timeoutMs, onChanged, onClosed } = options;
+  const { name, config, signal, onChanged, onClosed } = options;
   const transport = transportOf(config);
   const client = new Client(
-    { name: 'behalf', version: '0.1.0' },
+    { name: 'behalf', version },
     {
       versionNegotiation: { mode: probes ? 'auto' : 'legacy' },
       listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged } },
     },
   );
   try {
-    await client.connect(transport, { timeout: timeoutMs });
+    await handshake(client, transport, options);
   } catch (cause) {
     await transport.close();
     if (!probes && ProtocolError.isInstance(cause) && cause.code === UNSUPPORTED_VERSION) return connect(options, true);
-    const check = 'command' in config ? `the command "${config.command}" and its arguments` : 'its url and headers';
-    const message = `Could not connect to the MCP server "${name}". Check ${check}. ${detailOf(cause, transport)}`;
+    const why = signal.aborted
+      ? 'It was closed before it had answered.'
+      : `Check ${suspectsIn(config)}. ${detailOf(cause, transport)}`;
+    const message = `Could not connect to the MCP server "${name}". ${why}`;
     throw new BehalfError('MCP_CONNECTION_FAILED', message, { cause });
   }
   client.onclose = onClosed;

@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { setLogger } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { type McpOptions, mcpTools } from '@behalf/mcp';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { builderWith, trusting } from '../../test/agents.js';
 
 const server = {
@@ -24,7 +26,7 @@ afterAll(() => setLogger());
 it('follows pages, stops at a cursor that repeats, and says which tools it left out', async () => {
   const { toolset } = open();
   const tools = await toolset.tools();
-  expect(tools).toHaveLength(10);
+  expect(tools).toHaveLength(11);
   expect(tools.at(-1)?.name).toBe('s__union');
   expect(await toolset.tools()).toBe(tools);
   expect(warnings.join('\n')).toMatch(/"bad-type".*properties\.a.*\n.*"bad-ref".*gone.*\n.*not valid/);
@@ -48,6 +50,17 @@ it('offers a union as one object, and checks input against the union', async () 
   });
   expect(await agent.executeAction('s__union', { id: 1 })).toBe('union {"id":1}');
   await expect(agent.executeAction('s__union', {})).rejects.toThrow(/required/);
+});
+
+it("takes a schema with another language's pattern and a reference to any value", async () => {
+  const { agent } = open();
+  expect(await agent.executeAction('s__python', { id: 'a_b', again: 1 })).toBe('python {"id":"a_b","again":1}');
+  await expect(agent.executeAction('s__python', { id: 1 })).rejects.toThrow(/string/);
+});
+
+it('offers only the tools that `include` picks, whatever it gives for the others', async () => {
+  const tools = await open({ include: ({ tool }) => tool.match(/^fail$/) }).toolset.tools();
+  expect(tools.map(({ name }) => name)).toEqual(['s__fail']);
 });
 
 it('records an error result as a failure, and tells the model its text', async () => {
@@ -97,7 +110,30 @@ it.each([
     { command: 'sh', args: ['-c', 'echo "Bad key $KEY" >&2'], env: { KEY: 'dummy-key-0123456789' } },
     /Bad key \[hidden\]/,
   ],
+  [{ command: 'sh', cwd: '/no/such/folder' }, /its cwd "\/no\/such\/folder"/],
   [{ command: 'sh', args: ['-c', 'cat > /dev/null'] }, /timed out/i],
 ])('says why %j did not start', async (s, message) => {
   await expect(mcpTools({ mcpServers: { s } }, { connectTimeout: 1000 }).tools()).rejects.toThrow(message);
+});
+
+/** A server that opens a stream for each request, and never says anything on it. */
+async function silentServer() {
+  const http = createServer((_, response) =>
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(':\n\n'),
+  );
+  await once(http.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => http.close().closeAllConnections());
+  return { http, url: `http://127.0.0.1:${http.address().port}/mcp` };
+}
+
+it.each(['http', 'sse'])('gives up on a silent %s server, when the time is up or the agent stops', async (type) => {
+  const { http, url } = await silentServer();
+  const config = { mcpServers: { s: { type, url } } };
+  await expect(mcpTools(config, { connectTimeout: 300 }).tools()).rejects.toThrow(/timed out/);
+
+  const agent = trusting(mcpTools(config, { connectTimeout: 0 }));
+  const starting = agent.start().catch(({ code }) => code);
+  const [, response] = await once(http, 'request');
+  await Promise.all([agent.stop(), once(response, 'close')]);
+  expect(await starting).toBe('MCP_CONNECTION_FAILED');
 });

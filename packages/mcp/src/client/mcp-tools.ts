@@ -5,7 +5,7 @@ import { checkServers, type McpConfig } from './config.js';
 import { RemoteServer } from './remote-server.js';
 import { toolName } from './tool-name.js';
 import { toolResult } from './tool-result.js';
-import { wireSchema } from './wire-schema.js';
+import { wireSchema, withKnownPatterns } from './wire-schema.js';
 
 /** A call to rate, by the server's name in the configuration and the tool's name on the server. */
 export interface McpCall {
@@ -48,9 +48,9 @@ function toolOf(server: RemoteServer, entry: unknown, options: McpOptions): Tool
   const listed = Listed.safeParse(entry).data;
   if (!listed) throw new Error('its definition is not valid');
   const identity = { server: server.name, tool: listed.name };
-  if (options.include?.(identity) === false) return undefined;
+  if (options.include && !options.include(identity)) return undefined;
   if (listed.execution?.taskSupport === 'required') throw new Error('it runs only as an MCP task');
-  const remote = { name: listed.name, inputSchema: listed.inputSchema ?? {} };
+  const remote = { name: listed.name, inputSchema: withKnownPatterns(listed.inputSchema ?? {}) };
   const name = toolName(server.name, listed.name);
   const { risk, timeout } = options;
   const offered = tool({

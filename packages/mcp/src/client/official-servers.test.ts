@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { scriptedModel } from '@behalf/core/testing';
 import { mcpTools } from '@behalf/mcp';
 import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
@@ -74,14 +75,16 @@ it('uses server-everything over HTTP, and opens a new session when the server ha
   // Its own launcher listens on every interface, so it is mounted here on loopback.
   const sessions = new Map<unknown, NodeStreamableHTTPServerTransport>();
   const http = createServer(async (request, response) => {
+    const body = request.method === 'POST' ? await json(request) : undefined;
+    if (body?.params?.arguments?.message === 'late') return response.writeHead(401).end('The token has expired.');
     const id = request.headers['mcp-session-id'];
-    if (id) return sessions.get(id)?.handleRequest(request, response) ?? response.writeHead(404).end();
+    if (id) return sessions.get(id)?.handleRequest(request, response, body) ?? response.writeHead(404).end();
     const transport = new NodeStreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (created) => void sessions.set(created, transport),
     });
     await everything().server.connect(transport);
-    return transport.handleRequest(request, response);
+    return transport.handleRequest(request, response, body);
   }).listen(0, '127.0.0.1');
   await once(http, 'listening');
   onTestFinished(() => http.close().closeAllConnections());
@@ -93,4 +96,9 @@ it('uses server-everything over HTTP, and opens a new session when the server ha
   sessions.clear();
   expect(await agent.executeAction('e__echo', { message: 'two' })).toBe('Echo: two');
   expect(sessions.size).toBe(1);
+
+  await expect(agent.executeAction('e__echo', { message: 'late' })).rejects.toMatchObject({
+    message: expect.stringMatching(/refused the call.*401/),
+    result: { receipt: [{ outcome: 'failed' }] },
+  });
 });

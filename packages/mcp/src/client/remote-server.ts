@@ -6,6 +6,7 @@ import type { Link, RemoteTool } from './connect.js';
 
 interface Connection {
   readonly link: Promise<Link>;
+  readonly connecting: AbortController;
   readonly calls: Map<Promise<unknown>, AbortSignal>;
 }
 
@@ -42,6 +43,7 @@ export class RemoteServer {
     if (!connection) return;
     this.forget(connection);
     const wanted = [...connection.calls.values()].some((signal) => !signal.aborted);
+    if (!wanted) connection.connecting.abort();
     const closed = Promise.allSettled(connection.calls.keys())
       .then(async () => (await connection.link).close())
       .catch(() => undefined);
@@ -88,10 +90,11 @@ export class RemoteServer {
       this.listing = undefined;
     };
     const onClosed = (): void => this.forget(connection);
+    const connecting = new AbortController();
     const link = import('./connect.js').then(({ connect }) =>
-      connect({ name, config, timeoutMs, onChanged, onClosed }),
+      connect({ name, config, timeoutMs, signal: connecting.signal, onChanged, onClosed }),
     );
-    const connection: Connection = { link, calls: new Map() };
+    const connection: Connection = { link, connecting, calls: new Map() };
     // A server that was started again may have other tools.
     link.then(this.known && onChanged, onClosed);
     this.connection = connection;

@@ -19,15 +19,30 @@ const Keywords: z.ZodType = z.lazy(() => {
   });
 });
 
-function repaired(schema: JsonSchema, root: JsonSchema): JsonSchema {
+/** Tells a schema that takes any value, which is empty, from one that is not there. */
+const marked = (schema: JsonSchema): JsonSchema => ({ ...mapChildren(schema, marked), defined: true });
+
+function checkReferences(schema: JsonSchema, root: JsonSchema): JsonSchema {
   const { $ref } = schema;
   if ($ref !== undefined && (!String($ref).startsWith('#') || Object.keys(dereference({ $ref }, root)).length === 0)) {
     throw new Error(`its schema refers to ${$ref}, which it does not define`);
   }
-  // OpenAI refuses an array that does not say what is in it.
-  const items = listOf(schema.type).includes('array') && { items: {} };
-  return { ...items, ...mapChildren(schema, (child) => repaired(child, root)) };
+  return mapChildren(schema, (child) => checkReferences(child, root));
 }
+
+function compiles(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern, 'u'));
+  } catch {
+    return false;
+  }
+}
+
+/** A schema without the patterns that only its server's language can read. The server still applies them. */
+export const withKnownPatterns = (schema: JsonSchema): JsonSchema =>
+  JSON.parse(JSON.stringify(schema), (key, value) =>
+    key === 'pattern' && typeof value === 'string' && !compiles(value) ? undefined : value,
+  );
 
 /**
  * A schema as every provider takes it: one plain object at the root. It may accept more than the original, so input
@@ -37,5 +52,6 @@ export function wireSchema(original: JsonSchema): JsonSchema {
   const { error } = Keywords.safeParse(original);
   if (error) throw new Error(`its schema is not valid at "${error.issues[0]?.path.join('.')}"`);
   if (!listOf(original.type ?? 'object').includes('object')) throw new Error('its input is not an object');
-  return withObjectRoot(repaired(original, original));
+  checkReferences(original, marked(original));
+  return withObjectRoot(original);
 }

@@ -1,14 +1,5 @@
-import {
-  Agent,
-  type AgentSettings,
-  AuthorityScope,
-  BehalfError,
-  LocalIdentityProvider,
-  type RunResult,
-  type Tool,
-  type ToolSource,
-} from '@behalf/core';
-import { expectDone } from '@behalf/core/spi';
+import { Agent, type AgentSettings, BehalfError, type RunResult, type Tool, type ToolSource } from '@behalf/core';
+import { expectDone, withLocalAuthority } from '@behalf/core/spi';
 
 /** What to offer. The settings besides `name` and `offer` are for bare tools: an agent has its own. */
 export interface OfferOptions
@@ -38,16 +29,8 @@ export interface Offer {
 
 const isAgent = (source: Agent | ToolSource): source is Agent => 'executeAction' in source;
 
-/** The settings that an agent of bare tools gets by default: a local principal and a scope with no limits. */
 const hostOf = (tools: ToolSource, { offer: _offer, name = 'behalf', ...settings }: OfferOptions): Agent =>
-  new Agent({
-    ...settings,
-    name,
-    systemPrompt: 'Runs tools for MCP clients.',
-    principalProvider: new LocalIdentityProvider(),
-    authorityScope: settings.authorityScope ?? AuthorityScope.of({}),
-    tools: [tools],
-  });
+  new Agent(withLocalAuthority({ ...settings, name, systemPrompt: 'Runs tools for MCP clients.', tools: [tools] }));
 
 function wholeAgent(agent: Agent, name: string | undefined): Pick<Offer, 'list' | 'call'> {
   const { check, description, parameters, name: toolName } = agent.asTool({ name });
@@ -69,6 +52,8 @@ function wholeAgent(agent: Agent, name: string | undefined): Pick<Offer, 'list' 
 /** Starts what is to be served. An agent that was given is left running by `close`. */
 export async function offerOf(source: Agent | ToolSource, options: OfferOptions): Promise<Offer> {
   const { name, offer = 'agent', ...settings } = options;
+  if (offer !== 'agent' && offer !== 'tools')
+    throw new BehalfError('INVALID_MCP_CONFIG', `"${offer}" cannot be offered. Give 'agent' or 'tools'.`);
   const misplaced = Object.entries(settings).find(([, value]) => value !== undefined)?.[0];
   if (isAgent(source) && misplaced) {
     throw new BehalfError(

@@ -1,4 +1,4 @@
-import { BehalfError, type MediaPart, type RunResult, type TextPart } from '@behalf/core';
+import { type CallOutcome, type MediaPart, RunError, type TextPart } from '@behalf/core';
 import { contentOf, messageOf } from '@behalf/core/spi';
 import {
   type CallToolResult,
@@ -7,6 +7,7 @@ import {
   ProtocolErrorCode,
   Server,
 } from '@modelcontextprotocol/server';
+import { version } from '../../package.json';
 import type { Offer } from './offer.js';
 
 function blockOf(part: TextPart | MediaPart): ContentBlock {
@@ -22,27 +23,29 @@ function success(value: unknown): CallToolResult {
   return { content: typeof content === 'string' ? [{ type: 'text', text: content }] : content.map(blockOf) };
 }
 
-const hasResult = (error: unknown): error is { readonly result: RunResult } =>
-  BehalfError.is(error) && 'result' in error;
-
 /** Says what did happen as well, so that the caller does not ask for it twice. */
 function failure(error: unknown): CallToolResult {
-  const { pending = [], receipt = [] } = hasResult(error) ? error.result : {};
+  const { pending = [], receipt = [], status, text } = RunError.is(error) ? error.result : {};
   const waiting = pending.map(
     ({ name, approvalId }) =>
       `"${name}" was not run: it needs the approval of this server's operator, which a client cannot give (${approvalId}).`,
   );
-  const taken = receipt.filter(({ outcome }) => outcome === 'ok').map(({ name }) => name);
+  const calls = (label: string, outcome: CallOutcome): string => {
+    const names = receipt.filter((line) => line.outcome === outcome).map(({ name }) => name);
+    return names.length > 0 ? `${label}: ${names.join(', ')}.` : '';
+  };
   const lines = [
-    ...(waiting.length > 0 ? waiting : [messageOf(error)]),
-    ...(taken.length > 0 ? [`Already done: ${taken.join(', ')}.`] : []),
+    waiting.join('\n') || messageOf(error),
+    calls('Already done', 'ok'),
+    calls('May have been done', 'unknown'),
+    status === 'incomplete' && text && `The answer so far:\n${text}`,
   ];
-  return { isError: true, content: [{ type: 'text', text: lines.join('\n') }] };
+  return { isError: true, content: [{ type: 'text', text: lines.filter(Boolean).join('\n') }] };
 }
 
 /** The SDK's server for one connection or request. */
 export function protocolServer(offer: Offer): Server {
-  const server = new Server({ name: offer.name, version: '0.1.0' }, { capabilities: { tools: {} } });
+  const server = new Server({ name: offer.name, version }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', async () => ({
     tools: (await offer.list()).map(({ name, description, parameters }) => ({
       name,

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { fileURLToPath } from 'node:url';
-import { AuthorityScope, RecordingLiabilitySink, tool, toolContent } from '@behalf/core';
+import { AuthorityScope, BehalfError, RecordingLiabilitySink, tool, toolContent } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { mcpTools, serveMcpHttp } from '@behalf/mcp';
 import { Client, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
@@ -132,6 +132,20 @@ it("offers an agent's own tools to a Behalf client, under the agent's approver",
   expect(ran).toEqual(['refund']);
   await expect(mcpTools({ mcpServers: { shop: { url } } }).tools()).rejects.toThrow(/headers.*401/s);
   await expect(serveMcpHttp(host, { autonomy: 'MANUAL' })).rejects.toThrow('on the agent itself');
+});
+
+it('refuses a misspelt offer, which would otherwise lay open the tools of an agent', async () => {
+  await expect(serve(builderWith(shop().tools).build(), { offer: 'Agent' })).rejects.toThrow("'agent' or 'tools'");
+});
+
+it('tells a client of the partial answer, and of calls that may have taken effect', async () => {
+  const lost = () => Promise.reject(new BehalfError('OUTCOME_UNKNOWN', 'The line went dead.'));
+  const model = scriptedModel([{ toolCalls: [{ name: 'pay' }] }, { text: 'The first half', finish: 'length' }]);
+  const host = builderWith(tool({ name: 'pay', description: 'Pays', run: lost })).name('Shop');
+  const { url, headers } = await serve(host.llm(model).build());
+  await expect(
+    trusting(mcpTools({ mcpServers: { s: { url, headers } } })).executeAction('s__Shop', { prompt: 'Go' }),
+  ).rejects.toThrow(/truncated.*May have been done: pay.*The first half/s);
 });
 
 it('turns away a missing token, a foreign origin and a foreign host', async () => {
