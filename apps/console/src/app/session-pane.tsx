@@ -91,17 +91,10 @@ interface SessionPaneProps {
 export function SessionPane({ connection, info, route: { sessionId, view } }: SessionPaneProps): ReactElement {
   const open = useCallback(
     async (signal: AbortSignal) => {
-      if (sessionId === undefined) {
-        const id = await connection.emptySession();
-        if (!signal.aborted) location.replace(hrefOf(id));
-        return undefined;
-      }
-      // Attaching would create it, and an old link must not bring a deleted session back.
-      await connection.client.getSession(sessionId);
-      signal.throwIfAborted();
-      const session = new LiveSession(connection, sessionId);
-      signal.addEventListener('abort', () => session.remote.detach());
-      return session;
+      if (sessionId !== undefined) return LiveSession.open(connection, sessionId, signal);
+      const id = await connection.emptySession();
+      if (!signal.aborted) location.replace(hrefOf(id));
+      return undefined;
     },
     [connection, sessionId],
   );

@@ -4,6 +4,7 @@ import { type ReactElement, useCallback, useEffect, useLayoutEffect, useMemo, us
 import type { LiveSession } from '../connection/live-session.js';
 import { useField } from '../connection/store.js';
 import { IconButton } from '../ui/buttons.js';
+import { Earlier } from './earlier.js';
 import { Lookout, Pages } from './pages.js';
 
 const NEAR_END_PX = 48;
@@ -67,6 +68,7 @@ export function Conversation({ session, agents }: ConversationProps): ReactEleme
     <div className="conversation">
       <section ref={setScroller} className="scroller" aria-label="Conversation" tabIndex={0}>
         <div className="column">
+          {session.hasEarlier && lookout && <Earlier session={session} agents={agents} lookout={lookout} />}
           <Pages transcript={transcript} agents={agents} lookout={lookout} />
           {outgoing.map(({ id, text }) => (
             <div key={id} className="turn">

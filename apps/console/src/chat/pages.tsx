@@ -10,10 +10,12 @@ const PAGES_IN_VOLUME = 32;
 
 /** Tells elements when they come within two screens of the scroller's view, and when they leave. */
 export class Lookout {
+  readonly scroller: Element;
   readonly #listeners = new Map<Element, (entry: IntersectionObserverEntry) => void>();
   readonly #observer: IntersectionObserver;
 
   constructor(scroller: Element) {
+    this.scroller = scroller;
     const tell = (entries: IntersectionObserverEntry[]): void => {
       for (const entry of entries) this.#listeners.get(entry.target)?.(entry);
     };

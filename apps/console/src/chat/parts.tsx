@@ -74,6 +74,12 @@ function drawPart(part: Part, key: number, parts: readonly Part[]): ReactNode {
       return <CallView key={key} call={part} parts={parts} />;
     case 'child':
       return <ChildView key={key} child={part} />;
+    case 'sections':
+      return part.texts.map(([id, text]) => (
+        <div key={`${key} ${id}`} className="section" role="note">
+          <Markdown text={text} />
+        </div>
+      ));
     case 'note':
       return part.topic === 'steered' ? (
         <p key={key} className="bubble">

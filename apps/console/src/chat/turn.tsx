@@ -31,7 +31,7 @@ function Sources({ passages }: { readonly passages: readonly Passage[] }): React
 
 /** Whether the run is going on with nothing on screen to show it. */
 function isSilent({ status, parts }: Run): boolean {
-  const last = parts.at(-1);
+  const last = parts.findLast(({ kind }) => kind !== 'sections');
   return status === 'running' && (!last || (last.kind === 'reply' && !last.text && !last.reasoning));
 }
 

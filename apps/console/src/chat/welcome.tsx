@@ -1,4 +1,4 @@
-import { Play, Plug, Search } from 'lucide-react';
+import { Bot, Play, Plug, Search } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { ModelChoice } from '../app/model-choice.js';
 import { hrefOf } from '../app/route.js';
@@ -10,16 +10,19 @@ import { useAction } from '../ui/use-action.js';
 const OPENERS = ['Give me a tour of this folder', 'What changed recently?', 'Find the open to-dos'];
 const DEMO_OPENER = 'Make a to-do list from my notes';
 
-/** Whether the agent whose turn it is has nothing to think with. A host's own agents bring their models. */
-function lacksModel({ state, info }: Omit<ViewProps, 'session'>): boolean {
-  const agent = state.agents.find(({ id }) => id === state.activeAgentId);
-  return info.model === null && !agent?.served && !agent?.model;
-}
-
 /** What an empty session shows. */
 export function Welcome({ session, state, info }: ViewProps): ReactElement {
   const { error, run } = useAction();
-  if (lacksModel({ state, info })) {
+  const agent = state.agents.find(({ id }) => id === state.activeAgentId);
+  // A host's own agent brings its model, and may have nothing to do with the folder.
+  if (agent?.served) {
+    return (
+      <Empty icon={Bot} title={`Talk to ${agent.name}`}>
+        <p>You decide what runs unasked, and every action is recorded.</p>
+      </Empty>
+    );
+  }
+  if (info.model === null && !agent?.model) {
     return (
       <Empty icon={Plug} title="Connect a model to chat">
         <ModelChoice connection={session.connection} info={info} />

@@ -1,5 +1,11 @@
 import type { Problem } from '@behalf/core';
-import { BehalfClient, type ConnectionStatus, type ServerInfo, type SessionSummary } from '@behalf/server/client';
+import {
+  BehalfClient,
+  type ClientOptions,
+  type ConnectionStatus,
+  type ServerInfo,
+  type SessionSummary,
+} from '@behalf/server/client';
 import { problemOf } from './problem.js';
 import { Store } from './store.js';
 
@@ -26,11 +32,13 @@ export class Connection {
   readonly client: BehalfClient;
   readonly hasToken: boolean;
   readonly store: Store<ServerView> = new Store<ServerView>({ status: 'idle' });
+  readonly #options: ClientOptions;
   readonly #poll: ReturnType<typeof setInterval>;
   #looks = 0;
 
   constructor(url: URL, token: string | undefined) {
-    this.client = new BehalfClient({ url, token });
+    this.#options = { url, token };
+    this.client = this.newClient();
     this.hasToken = token !== undefined;
     this.client.onStatus((status) => {
       const wasAway = this.store.value.status === 'reconnecting';
@@ -39,6 +47,11 @@ export class Connection {
     });
     this.#poll = setInterval(() => isRefusal(this.store.value.problem) || this.refresh(), POLL_MS);
     this.refresh();
+  }
+
+  /** One client watches a session from one point on, so reading its past takes another. */
+  newClient(): BehalfClient {
+    return new BehalfClient(this.#options);
   }
 
   /** Reads the list again and, while there is no model, the offers too. It never rejects. */

@@ -1,6 +1,6 @@
 import type { Problem } from '@behalf/core';
 import type { RemoteSession, ServerFrame, ServerFrameOf, ServerInfo, SessionState } from '@behalf/server/client';
-import { reduce } from '../transcript/reduce.js';
+import { beginsTurn, reduce } from '../transcript/reduce.js';
 import { EMPTY, type Transcript } from '../transcript/transcript.js';
 import type { Connection } from './connection.js';
 import { problemOf } from './problem.js';
@@ -35,7 +35,10 @@ export interface ViewProps {
 
 const DELETED: Problem = { code: 'NOT_FOUND', message: 'This session was deleted.' };
 
-/** The session that is on screen. */
+/** About a hundred short turns. */
+const FIRST_EVENTS = 400;
+
+/** The session that is on screen. Its transcript starts at a recent turn, so that its length does not slow its opening. */
 export class LiveSession {
   readonly store: Store<SessionView> = new Store<SessionView>({
     transcript: EMPTY,
@@ -45,21 +48,56 @@ export class LiveSession {
   });
   readonly connection: Connection;
   readonly remote: RemoteSession;
+  readonly #afterSeq: number;
+  /** The event that began the transcript's first turn. */
+  #firstSeq: number | undefined;
 
-  constructor(connection: Connection, id: string) {
+  /** Watches a session until the signal aborts. */
+  static async open(connection: Connection, id: string, signal: AbortSignal): Promise<LiveSession> {
+    // Attaching would create it, and an old link must not bring a deleted session back.
+    const { seq } = await connection.client.getSession(id);
+    for (let events = FIRST_EVENTS; ; events *= 10) {
+      signal.throwIfAborted();
+      const session = new LiveSession(connection, id, Math.max(0, seq - events));
+      signal.addEventListener('abort', () => session.remote.detach());
+      await session.remote.ready();
+      if (!session.hasEarlier || session.#firstSeq !== undefined) return session;
+      session.remote.detach();
+    }
+  }
+
+  private constructor(connection: Connection, id: string, afterSeq: number) {
     this.connection = connection;
-    this.remote = connection.client.session(id);
+    this.#afterSeq = afterSeq;
+    this.remote = connection.client.session(id, { afterSeq });
     this.remote.onFrame((frame) => this.#receive(frame));
     this.remote.onState((state) => {
       const before = this.store.value.state;
       this.store.patch({ state });
       if (before && (before.status !== state.status || before.title !== state.title)) connection.refresh();
     });
-    this.remote.ready().catch((error) => this.store.patch({ problem: problemOf(error) }));
   }
 
   get id(): string {
     return this.remote.id;
+  }
+
+  get hasEarlier(): boolean {
+    return this.#afterSeq > 0;
+  }
+
+  /** The turns before the transcript's first. */
+  async readEarlier(): Promise<Transcript> {
+    const client = this.connection.newClient();
+    const remote = client.session(this.id);
+    let transcript = EMPTY;
+    const stop = remote.onEvent((event) => {
+      transcript = reduce(transcript, event);
+      if (event.seq === this.#firstSeq) stop();
+    });
+    await remote.ready().finally(() => client.close());
+    // The start of the first turn closes the one before it, and is then left out.
+    return { ...transcript, recent: transcript.recent.slice(0, -1) };
   }
 
   /** Rejects only if the turn never began, so that the text can go back to its author. */
@@ -91,6 +129,8 @@ export class LiveSession {
     const { event } = frame;
     const { transcript, outgoing } = this.store.value;
     this.store.patch({ transcript: reduce(transcript, event) });
-    if (event.type === 'run-start' && !event.resumed) this.#settle(outgoing.find(({ text }) => text === event.input));
+    if (!beginsTurn(event)) return;
+    this.#firstSeq ??= event.seq;
+    this.#settle(outgoing.find(({ text }) => text === event.input));
   }
 }

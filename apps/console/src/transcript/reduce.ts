@@ -1,14 +1,17 @@
 import type { EventOf, SessionEvent } from '@behalf/server/client';
-import type { Call, Note, Part, Reply, Run, Transcript } from './transcript.js';
+import type { Call, Note, Part, Reply, Run, Sections, Transcript } from './transcript.js';
 
 const TURNS_IN_PAGE = 4;
 const BLANK: Reply = { kind: 'reply', text: '', reasoning: '', open: true };
 
-/** The transcript after one more event. What did not change keeps its identity. */
+export const beginsTurn = (event: SessionEvent): event is EventOf<'run-start'> & { readonly resumed: false } =>
+  event.type === 'run-start' && !event.resumed;
+
+/** The transcript after one more event. Events before the first turn's start are left out. What did not change keeps its identity. */
 export function reduce(transcript: Transcript, event: SessionEvent): Transcript {
   const { earlier, recent } = transcript;
   const last = recent.at(-1);
-  if (event.type === 'run-start' && event.thread === undefined && !(event.resumed && last)) {
+  if (beginsTurn(event)) {
     const closed = last && isOpen(last) ? recent.with(-1, cutShort(last)) : recent;
     return closed.length < TURNS_IN_PAGE
       ? { earlier, recent: [...closed, begin(event)] }
@@ -39,6 +42,7 @@ function closePart(part: Part): Part {
     case 'child':
       return isOpen(part.run) ? { ...part, run: cutShort(part.run) } : part;
     case 'note':
+    case 'sections':
       return part;
   }
 }
@@ -80,6 +84,8 @@ function apply(run: Run, event: SessionEvent): Run {
       return { ...run, passages: [...run.passages, ...event.passages] };
     case 'compaction':
       return note(run, 'compaction', compactionText(event));
+    case 'state-changed':
+      return withSections(run, event.values.sections);
     case 'steered':
       return note(run, 'steered', event.text);
     case 'warning':
@@ -100,6 +106,15 @@ function compactionText({ reason, dropped, summary }: EventOf<'compaction'>): st
   if (reason === 'clear') return 'The conversation was cleared. The model no longer sees what is above.';
   if (dropped === 0) return 'Long results were shortened to fit the model’s context.';
   return `${dropped} earlier messages were ${summary ? 'summarised' : 'dropped'} to fit the model’s context.`;
+}
+
+/** Any agent may have a session value of this name, so only an object of texts counts. */
+function withSections(run: Run, value: unknown): Run {
+  if (typeof value !== 'object' || value === null) return run;
+  const texts = Object.entries(value).filter(([, text]) => typeof text === 'string');
+  const sections: Sections = { kind: 'sections', texts };
+  const index = run.parts.findIndex(({ kind }) => kind === 'sections');
+  return index < 0 ? add(run, sections) : { ...run, parts: run.parts.with(index, sections) };
 }
 
 function withReply(run: Run, change: (reply: Reply) => Reply): Run {

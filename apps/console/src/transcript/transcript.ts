@@ -40,7 +40,13 @@ export interface Child {
   readonly run: Run;
 }
 
-export type Part = Reply | Call | Note | Child;
+/** What a JSX agent shows to the user, as Markdown by id, as the run last left it. */
+export interface Sections {
+  readonly kind: 'sections';
+  readonly texts: readonly (readonly [id: string, text: string])[];
+}
+
+export type Part = Reply | Call | Note | Child | Sections;
 
 /** A turn, or a child's share of one. */
 export interface Run {

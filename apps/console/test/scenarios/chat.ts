@@ -1,4 +1,6 @@
-import { BehalfError } from '@behalf/core';
+import { Agent, createApp, useStep } from '@behalf/agent-jsx';
+import { BehalfError, textOf, tool } from '@behalf/core';
+import { scriptedModel } from '@behalf/core/testing';
 import { expect, test } from 'vitest';
 import { until } from '../model.js';
 import { PROJECT } from '../project.js';
@@ -145,4 +147,68 @@ test('draws only the part of a long session that is in view, and leaves a reader
   expect(await scroller.evaluate((each) => each.scrollTop)).toBe(0);
   await button('Go to the latest').click();
   await until(async () => expect(await gap()).toBeLessThan(3));
+});
+
+test('opens a long session at its end, and reads the earlier turns when the reader nears them', async () => {
+  const llm = scriptedModel(({ messages }) => `Answer to ${textOf(messages.at(-1).content)}`);
+  const { page, api, see, box } = await open({ configure: (builder) => builder.llmClientSupplier(() => llm) });
+  await box.waitFor();
+  const session = api.session((await api.listSessions())[0].id);
+  for (let turn = 1; turn <= 150; turn++) await session.chat(`${turn}.`);
+  let received = '';
+  page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => (received += payload)));
+  await page.reload();
+  await see('Answer to 150.');
+  expect(received).not.toContain('Answer to 1.');
+
+  const scroller = page.getByRole('region', { name: 'Conversation' });
+  await scroller.evaluate((each) => each.scrollTo({ top: 0 }));
+  await page.getByText('Reading the earlier turns').waitFor({ state: 'detached' });
+  await see('Answer to 51.');
+  await see('Answer to 50.');
+  const drawn = (await page.locator('.bubble').allInnerTexts()).filter((text) => /^(49|5[012])\.$/.test(text));
+  expect(drawn).toEqual(['49.', '50.', '51.', '52.']);
+  expect(await scroller.evaluate((each) => each.scrollTop)).toBeGreaterThan(0);
+  await scroller.evaluate((each) => each.scrollTo({ top: 0 }));
+  await see('Answer to 1.');
+});
+
+test('opens a session whose last turn is very long with all of that turn', async () => {
+  const { page, model, say, see } = await open({ files: { 'a.txt': 'a' } });
+  await say('Read it often');
+  await model.reply(
+    '',
+    ...Array.from({ length: 210 }, (_, limit) => ['file_read', { path: 'a.txt', limit: limit + 1 }]),
+  );
+  await model.reply('All read.');
+  await see('All read.');
+  await page.reload();
+  await see('All read.');
+  expect(await page.locator('.bubble').allInnerTexts()).toEqual(['Read it often']);
+});
+
+const Desk = () =>
+  Agent({
+    tools: [tool({ name: 'ping', description: 'Pings', run: () => 'pong' })],
+    sections: [
+      { id: 'hours', audience: 'user', content: 'Open until **five**' },
+      { id: 'step', audience: 'all', content: `Step ${useStep().step}` },
+      { id: 'margin', content: 'Our margin is thin' },
+    ],
+  });
+
+test('shows the sections that a JSX agent has for the user as they now stand, and not those for the model', async () => {
+  const { page, model, say, see, inspect } = await open({
+    configure: (builder, { model }) => builder.agents({ desk: createApp(Desk, { name: 'Desk', model: model.client }) }),
+  });
+  await see('Talk to Desk');
+  await say('Hello');
+  await see('Step 1');
+  await see(/^Working$/);
+  await model.reply('', ['ping', {}]);
+  await model.reply('Good morning.');
+  await page.reload();
+  await see('Good morning.');
+  expect(await page.getByRole('note').allInnerTexts()).toEqual(['Open until five', 'Step 2']);
+  await inspect('sections');
 });
