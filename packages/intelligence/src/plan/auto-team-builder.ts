@@ -1,99 +1,122 @@
-import { type Agent, BehalfError, type ModelRef, type RunOptions, type ToolRegistry } from '@behalf/core';
-import { clientOf } from '@behalf/core/spi';
+import {
+  Agent,
+  type AgentSettings,
+  type AuthorityScope,
+  type MemoryStore,
+  type ModelRef,
+  type RunOptions,
+  type ToolRegistry,
+} from '@behalf/core';
+import { expectDone, withLocalAuthority } from '@behalf/core/spi';
 import type { Think } from '../prompts/ask-for-list.js';
-import { choiceOf, countOf } from '../settings.js';
-import { TeamFormation } from '../team/member.js';
-import type { AgentConfig, SubTask } from './plan.js';
-import { agentFor, DEFAULT_MAX_AGENTS, decompose, type Planning, plan } from './planning.js';
-import type { TeamSpec } from './team-spec.js';
+import type { TeamFormation } from '../team/member.js';
+import { replyOf } from '../team/step.js';
+import { type AgentConfig, type SubTask, subTaskReply } from './plan.js';
+import { agentFor, decompose, type Planning, type PlanningOptions, plan, planningOf } from './planning.js';
+import { TeamSpec } from './team-spec.js';
 
-export interface AutoTeamOptions {
-  /** Writes the plans. */
-  readonly llm: ModelRef;
-  /** The tools that agents may be given. */
-  readonly toolRegistry: ToolRegistry;
-  /** The most subtasks of a plan. Default 8. */
-  readonly maxAgents?: number;
-  /** Used in the place of the topology that the graph suggests. Dependencies hold under every one. */
-  readonly preferredTopology?: TeamFormation | null;
+type SessionSettings = Pick<
+  AgentSettings,
+  'id' | 'principal' | 'authorityScope' | 'memoryStore' | 'tenantId' | 'middleware' | 'trackCost'
+>;
+
+/** The settings that it shares with an agent are those of the planning, and not of the team that is planned. */
+export interface AutoTeamOptions extends PlanningOptions, SessionSettings {}
+
+type Job = (think: Think, task: string, planning: Planning) => Promise<unknown>;
+
+/** An agent whose one step does a job of planning, and answers with the result as JSON. */
+const plannerFor = (job: Job, planning: Planning, { id = 'planner', ...settings }: SessionSettings): Agent =>
+  new Agent(
+    withLocalAuthority({
+      ...settings,
+      id,
+      systemPrompt: 'Plans a team for the task.',
+      reasoningStrategy: {
+        async step({ think, task }) {
+          const planned = await job((key, request) => think(key, request, planning.llm), task, planning);
+          return replyOf({ text: JSON.stringify(planned) });
+        },
+      },
+      // It calls no tool, and may share its scope with the team that does.
+      relaxed: ['UNUSED_INPUT_RULE'],
+    }),
+  );
+
+async function answerOf(planner: Agent, task: string, options: RunOptions | undefined): Promise<string> {
+  const result = await planner.run(task, options);
+  // As it is, so that a `PlanError` keeps the model's reply.
+  if (result.error) throw result.error;
+  return expectDone(result).text;
 }
 
-/** Checks a planner's options, and fills in the defaults. */
-export function planningOf(options: Partial<AutoTeamOptions>): Planning {
-  const { llm, toolRegistry, maxAgents = DEFAULT_MAX_AGENTS, preferredTopology } = options;
-  if (!llm || typeof toolRegistry?.names !== 'function') {
-    const lacks = [!llm && '.llm(client)', !toolRegistry?.names && '.toolRegistry(new ToolRegistry(tools))'];
-    throw new BehalfError(
-      'INVALID_SETTING',
-      `An AutoTeamBuilder is not complete. Call ${lacks.filter(Boolean).join(' and ')}.`,
-    );
-  }
-  return {
-    llm: clientOf(llm),
-    toolRegistry,
-    maxAgents: countOf('maxAgents', maxAgents),
-    preferredTopology: preferredTopology ? choiceOf('topology', preferredTopology, TeamFormation) : undefined,
-  };
-}
-
-/** Plans a team from a sentence. It runs nothing. */
+/** Plans a team from a sentence, each time in a session of its own. It runs nothing. */
 export class AutoTeamBuilder {
   readonly #planning: Planning;
+  readonly #splitter: Agent;
+  readonly #planner: Agent;
 
   static builder(): AutoTeamSetup {
     return new AutoTeamSetup();
   }
 
-  constructor(options: Partial<AutoTeamOptions>) {
-    this.#planning = planningOf(options);
+  constructor({ llm, toolRegistry, maxAgents, preferredTopology, ...settings }: Partial<AutoTeamOptions>) {
+    this.#planning = planningOf({ llm, toolRegistry, maxAgents, preferredTopology });
+    this.#splitter = plannerFor(decompose, this.#planning, settings);
+    this.#planner = plannerFor(plan, this.#planning, settings);
   }
 
   /** Splits a task into subtasks, in one model call if the reply is valid. Throws `PlanError` after three that are not. */
-  decompose(task: string, options?: RunOptions): Promise<SubTask[]> {
-    return decompose(this.#think(options), task, this.#planning);
+  async decompose(task: string, options?: RunOptions): Promise<SubTask[]> {
+    return subTaskReply.array().parse(JSON.parse(await answerOf(this.#splitter, task, options)));
   }
 
   /** The whole plan, in two model calls if the replies are valid. */
-  buildTeam(task: string, options?: RunOptions): Promise<TeamSpec> {
-    return plan(this.#think(options), task, this.#planning);
+  async buildTeam(task: string, options?: RunOptions): Promise<TeamSpec> {
+    return TeamSpec.from(await answerOf(this.#planner, task, options), this.#planning);
   }
 
   /** A factory for `toGroup`: agents on this builder's model, each with only the tools of its config. */
   readonly agentFactory = (config: AgentConfig): Agent => agentFor(config, this.#planning);
-
-  #think({ signal }: RunOptions = {}): Think {
-    return (_key, request) => {
-      signal?.throwIfAborted();
-      return this.#planning.llm.generate(request, { signal });
-    };
-  }
 }
 
 /** Collects the options of an `AutoTeamBuilder`. */
 export class AutoTeamSetup {
-  readonly #options: { -readonly [Name in keyof AutoTeamOptions]?: AutoTeamOptions[Name] } = {};
+  #options: Partial<AutoTeamOptions> = {};
 
   /** Required. */
   llm(llm: ModelRef): this {
-    this.#options.llm = llm;
-    return this;
+    return this.options({ llm });
   }
 
   /** Required. */
   toolRegistry(toolRegistry: ToolRegistry): this {
-    this.#options.toolRegistry = toolRegistry;
-    return this;
+    return this.options({ toolRegistry });
   }
 
   /** Default 8. */
   maxAgents(maxAgents: number): this {
-    this.#options.maxAgents = maxAgents;
-    return this;
+    return this.options({ maxAgents });
   }
 
   /** Default `null`: the graph decides. */
   preferredTopology(preferredTopology: TeamFormation | null): this {
-    this.#options.preferredTopology = preferredTopology;
+    return this.options({ preferredTopology });
+  }
+
+  /** Planning counts against its budget. Give the team the same one, and a single budget covers both. */
+  authorityScope(authorityScope: AuthorityScope): this {
+    return this.options({ authorityScope });
+  }
+
+  /** Keeps the journal of each planning, under the agent id `planner` unless `id` gives another. */
+  memoryStore(memoryStore: MemoryStore): this {
+    return this.options({ memoryStore });
+  }
+
+  /** Sets any of the options, those with no method of their own included. */
+  options(options: Partial<AutoTeamOptions>): this {
+    this.#options = { ...this.#options, ...options };
     return this;
   }
 

@@ -15,9 +15,8 @@ import { outcomeSchema } from '../team/report.js';
 import { Roster } from '../team/roster.js';
 import { commissionOf, replyOf } from '../team/step.js';
 import { teamwork } from '../team/teamwork.js';
-import { planningOf } from './auto-team-builder.js';
 import { planSchema } from './plan.js';
-import { agentFor, type Planning, plan } from './planning.js';
+import { agentFor, type Planning, plan, planningOf } from './planning.js';
 import { staff, TeamSpec } from './team-spec.js';
 
 function rosterOf(spec: TeamSpec, planning: Planning): Roster {

@@ -1,7 +1,7 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { AuthorityScope, ToolRegistry } from '@behalf/core';
+import { AuthorityScope, InMemoryStore, ToolRegistry } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { AutoTeamBuilder, plugin, selectTopology, TeamSpec } from '@behalf/intelligence';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -93,6 +93,31 @@ describe('AutoTeamBuilder', () => {
     const { llm, auto } = planner([split(CHAIN), bad, staffed(CHAIN)]);
     expect((await auto.buildTeam('Report')).agentConfigs).toHaveLength(2);
     expect(promptOf(llm.requests[2])).toContain(reason);
+  });
+
+  it('counts planning against its scope, and records each call in its store', async () => {
+    const usage = { inputTokens: 30, outputTokens: 10 };
+    const replies = [split({}), split(CHAIN), staffed(CHAIN)].map((text) => ({ text, usage }));
+    const [scope, store] = [
+      AuthorityScope.of({ maxTokens: 100_000, inputs: { save: { type: 'object' } } }),
+      new InMemoryStore(),
+    ];
+    const { auto } = planner(replies, (builder) => builder.authorityScope(scope).memoryStore(store));
+    await auto.buildTeam('Report');
+    expect((await scope.used()).tokens).toBe(120);
+    const [session, ...others] = await store.sessions({ agent: 'planner' });
+    const asides = (await store.session(session).entries()).filter(({ type }) => type === 'aside');
+    expect([asides.length, others]).toEqual([3, []]);
+  });
+
+  it('asks no model past its budget, or after an abort', async () => {
+    const poor = planner([split(CHAIN)], (builder) => builder.authorityScope(AuthorityScope.of({ maxTokens: 10 })));
+    await expect(poor.auto.decompose('Report')).rejects.toMatchObject({ code: 'TOKEN_LIMIT' });
+    const { auto, llm } = planner([split(CHAIN)]);
+    await expect(auto.buildTeam('Report', { signal: AbortSignal.abort() })).rejects.toMatchObject({
+      code: 'INTERRUPTED',
+    });
+    expect([poor.llm.requests, llm.requests]).toEqual([[], []]);
   });
 
   it('refuses missing settings and a blank task', async () => {

@@ -1,19 +1,49 @@
-import { Agent, AuthorityScope, BehalfError, type LLMClient, type ToolRegistry } from '@behalf/core';
-import { shorten, withLocalAuthority } from '@behalf/core/spi';
+import { Agent, AuthorityScope, BehalfError, type LLMClient, type ModelRef, type ToolRegistry } from '@behalf/core';
+import { clientOf, shorten, withLocalAuthority } from '@behalf/core/spi';
 import { askForList, type Think } from '../prompts/ask-for-list.js';
 import { sections } from '../prompts/sections.js';
-import type { TeamFormation } from '../team/member.js';
+import { choiceOf, countOf } from '../settings.js';
+import { TeamFormation } from '../team/member.js';
 import { type AgentConfig, configProblems, configReply, type SubTask, subTaskProblems, subTaskReply } from './plan.js';
 import { TeamSpec } from './team-spec.js';
 
-export const DEFAULT_MAX_AGENTS = 8;
+const DEFAULT_MAX_AGENTS = 8;
 const DESCRIPTION_CHARS = 300;
+
+export interface PlanningOptions {
+  /** Writes the plans. */
+  readonly llm: ModelRef;
+  /** The tools that agents may be given. */
+  readonly toolRegistry: ToolRegistry;
+  /** The most subtasks of a plan. Default 8. */
+  readonly maxAgents?: number;
+  /** Used in the place of the topology that the graph suggests. Dependencies hold under every one. */
+  readonly preferredTopology?: TeamFormation | null;
+}
 
 export interface Planning {
   readonly llm: LLMClient;
   readonly toolRegistry: ToolRegistry;
   readonly maxAgents: number;
   readonly preferredTopology?: TeamFormation;
+}
+
+/** Checks a planner's options, and fills in the defaults. */
+export function planningOf(options: Partial<PlanningOptions>): Planning {
+  const { llm, toolRegistry, maxAgents = DEFAULT_MAX_AGENTS, preferredTopology } = options;
+  if (!llm || typeof toolRegistry?.names !== 'function') {
+    const lacks = [!llm && '.llm(client)', !toolRegistry?.names && '.toolRegistry(new ToolRegistry(tools))'];
+    throw new BehalfError(
+      'INVALID_SETTING',
+      `An AutoTeamBuilder is not complete. Call ${lacks.filter(Boolean).join(' and ')}.`,
+    );
+  }
+  return {
+    llm: clientOf(llm),
+    toolRegistry,
+    maxAgents: countOf('maxAgents', maxAgents),
+    preferredTopology: preferredTopology ? choiceOf('topology', preferredTopology, TeamFormation) : undefined,
+  };
 }
 
 function toolsIn(toolRegistry: ToolRegistry): string {
@@ -25,7 +55,7 @@ function toolsIn(toolRegistry: ToolRegistry): string {
 
 /** The first model call: the task as subtasks. */
 export async function decompose(think: Think, task: string, planning: Planning): Promise<SubTask[]> {
-  if (typeof task !== 'string' || task.trim() === '')
+  if (task.trim() === '')
     throw new BehalfError('INVALID_INPUT', 'The task is blank. Say in a sentence what the team is to do.');
   return askForList(think, {
     field: 'subtasks',

@@ -1,7 +1,7 @@
 import { BehalfError, type Message, type ModelReply, type ModelRequest, textOf } from '@behalf/core';
 import { jsonSchemaOf, readJson } from '@behalf/core/spi';
 import type { z } from 'zod';
-import { oneLine } from './sections.js';
+import { oneLine, spoken } from './sections.js';
 
 const MOST_ATTEMPTS = 3;
 const MOST_PROBLEMS = 10;
@@ -52,7 +52,7 @@ function listIn(value: unknown, field: string): unknown {
 }
 
 function hasProse(reply: string): boolean {
-  const text = reply.replace(/^\s*<think>.*?<\/think>/s, '').trim();
+  const text = spoken(reply);
   return !/^(```(json)?\s*)?[{[]/i.test(text) || !/[}\]]$/.test(text.replace(/```$/, '').trimEnd());
 }
 

@@ -32,7 +32,7 @@ const doneSoFar = ({ items, results }: Progress): string =>
   );
 
 const lastCallFailed = ({ turn }: StrategyContext): boolean => {
-  const content = turn.at(-1)?.content;
+  const content = turn.findLast(({ role }) => role === 'tool' || role === 'assistant')?.content;
   return typeof content === 'object' && content.some((part) => part.type === 'tool-result' && part.isError);
 };
 

@@ -103,6 +103,23 @@ describe('plan-and-execute', () => {
     expect(prompts()[4]).toContain('sum 6');
   });
 
+  it('replans after a failed call though a note has followed it', async () => {
+    const fail = spy('fail', {
+      run() {
+        session.steer('Hurry.');
+        throw new Error('closed');
+      },
+    });
+    const { builder, prompts } = reasoner(
+      'plan-and-execute',
+      [steps('A'), call('fail'), steps('B'), 'did B', 'end'],
+      fail,
+    );
+    const session = await builder.build().session();
+    expect((await session.send('Go')).text).toBe('end');
+    expect(prompts()[2]).toContain('A call has failed');
+  });
+
   it('replans what is left after a failed call, a bounded number of times', async () => {
     const fail = spy('fail', { run: () => Promise.reject(new Error('closed')) });
     const script = [steps('A', 'B'), 'did A', call('fail'), steps('C'), call('fail'), 'did C', 'end'];
