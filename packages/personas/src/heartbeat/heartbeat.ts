@@ -48,7 +48,10 @@ const logFailure = (error: BehalfError): void =>
  * Runs a persona's `HEARTBEAT.md` on an interval, each time in a fresh session. A tick is skipped while the last beat
  * runs or waits for an approval, and while the file has no task. A reply of `HEARTBEAT_OK` is not reported.
  */
-export function startHeartbeat(persona: Persona, options: HeartbeatOptions): Heartbeat {
+export function startHeartbeat(
+  persona: Pick<Persona, 'dir' | 'run' | 'session' | 'getHealthState'>,
+  options: HeartbeatOptions,
+): Heartbeat {
   const { every = '30m', clock = systemClock, onReport, onError = logFailure } = options;
   const millis = intervalOf(every);
   const stopping = new AbortController();
