@@ -30,6 +30,12 @@ export interface ChatOptions extends Pick<SendOptions, 'signal' | 'useTools' | '
   readonly useHistory?: boolean;
 }
 
+interface Parts<Output> {
+  readonly assembly: Assembly;
+  readonly sessions: Sessions<Output>;
+  readonly life: Life;
+}
+
 const LONGEST_SESSION_ID = 200;
 
 const failWith =
@@ -46,7 +52,7 @@ export class Agent<Output = unknown> {
   readonly id: string;
   readonly #profile: Profile;
   readonly #given: AgentSettings;
-  #parts: { readonly assembly: Assembly; readonly sessions: Sessions<Output>; readonly life: Life } | undefined;
+  #parts: Parts<Output> | undefined;
 
   /** Throws `AgentValidationError`. What a subclass declares is checked at `start()` or on first use. */
   constructor(settings: AgentSettings) {
@@ -205,7 +211,7 @@ export class Agent<Output = unknown> {
     return this.#assemble().sessions;
   }
 
-  #assemble(): { readonly assembly: Assembly; readonly sessions: Sessions<Output>; readonly life: Life } {
+  #assemble(): Parts<Output> {
     if (this.#parts) return this.#parts;
     const { settings, ownStore } = this.#profile.declares
       ? settingsOfClass(
@@ -219,14 +225,14 @@ export class Agent<Output = unknown> {
           },
         )
       : { settings: this.#given };
-    const assembly = new Assembly(this.id, settings);
+    const assembly = new Assembly(this.id, settings, (listener) => life.onStop(listener));
     const sessions = new Sessions<Output>(
       assembly,
       () => life.enter(),
       (busy, result) => life.onActivity(busy, result),
     );
     const life: Life = new Life(this, assembly, sessions, ownStore);
-    assembly.store.attach(this.id, () => sessions.open(CONVERSATION_ID));
+    assembly.store.attach(this.id, sessions);
     this.#parts = { assembly, sessions, life };
     return this.#parts;
   }

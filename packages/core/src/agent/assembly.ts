@@ -47,7 +47,7 @@ export class Assembly {
   #retrieve: Retrieve | undefined;
 
   /** Throws `AgentValidationError`. */
-  constructor(id: string, settings: AgentSettings) {
+  constructor(id: string, settings: AgentSettings, onStop: AgentDefinition['onStop']) {
     this.settings = settings;
     this.toolbox = new Toolbox(settings);
     this.store = settings.memoryStore ?? new InMemoryStore();
@@ -66,6 +66,7 @@ export class Assembly {
       middleware: settings.middleware ?? [],
       render: (state: RenderState) =>
         this.#loaded && !this.toolbox.changing && !settings.renderers ? this.#step : this.#render(state),
+      onStop,
       tenantId: settings.tenantId,
       sink: settings.liabilitySink,
       filter: settings.toolCallFilter,

@@ -2,6 +2,7 @@ import type { LiabilitySink } from '../authority/liability.js';
 import type { Principal } from '../authority/principal.js';
 import type { AuthorityScope } from '../authority/scope.js';
 import type { HistoryRules } from '../context/history-rules.js';
+import type { BehalfError } from '../errors/behalf-error.js';
 import type { Approver } from '../gate/approval.js';
 import type { ToolCallFilter } from '../gate/policy.js';
 import type { Retrieve } from '../knowledge/knowledge.js';
@@ -66,6 +67,8 @@ export interface AgentDefinition {
   readonly maxSteps: number;
   readonly middleware: readonly Middleware[];
   render(state: RenderState): Awaitable<Step>;
+  /** For its runs as a child: calls `listener` when the agent stops, at once if it has. Returns the function that stops listening. */
+  readonly onStop?: (listener: (reason: BehalfError) => void) => () => void;
   readonly tenantId?: string;
   readonly sink?: LiabilitySink;
   readonly filter?: ToolCallFilter;

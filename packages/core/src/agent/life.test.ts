@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { InMemoryStore } from '@behalf/core';
 import { afterEach, expect, test, vi } from 'vitest';
 import { base, call, never, scripted, seen, spy } from '../../test/agents.js';
@@ -90,4 +92,17 @@ test('a client whose reply has no parts is told the shape', async () => {
     .llm({ generate: async () => ({ content: 'hi', finish: 'stop' }) })
     .build();
   await expect(agent.chat('hi')).rejects.toThrow('generate() must resolve to');
+});
+
+test('a store keeps no agent alive, and still offers its conversation', async () => {
+  setFlagsFromString('--expose-gc');
+  const store = new InMemoryStore();
+  async function talk() {
+    const agent = scripted(['hello']).builder.memoryStore(store).build();
+    await agent.chat('hi');
+    return new WeakRef(agent);
+  }
+  const agent = await talk();
+  await expect.poll(() => runInNewContext('gc()') ?? agent.deref()?.id).toBeUndefined();
+  expect(await store.getHistory()).toHaveLength(2);
 });

@@ -1,6 +1,7 @@
 import { outboxOf } from '../authority/outbox.js';
 import { BehalfError, messageOf } from '../errors/behalf-error.js';
 import { log } from '../errors/logger.js';
+import { Cancellation } from '../loop/cancellation.js';
 import type { MemoryStore } from '../memory/memory-store.js';
 import { registry } from '../plugins/registry.js';
 import type { RunResult } from '../session/result.js';
@@ -29,6 +30,8 @@ export class Life {
   #joined: Promise<(() => void)[]> | undefined;
   #stopping: Promise<void> | undefined;
   #stops = 0;
+  /** Cancelled by a stop, and replaced by the next start. */
+  #term = new Cancellation();
 
   /** `ownStore` is one that the agent opened itself, and so closes. */
   constructor(agent: Member, assembly: Assembly, sessions: Sessions<unknown>, ownStore: MemoryStore | undefined) {
@@ -52,6 +55,7 @@ export class Life {
     if (this.#stopping) await this.#stopping.catch(() => {});
     if (stops !== this.#stops) return;
     this.#stopping = undefined;
+    if (this.#term.reason) this.#term = new Cancellation();
     this.#phase = 'awake';
     await this.enter();
     if (stops !== this.#stops) return;
@@ -62,9 +66,7 @@ export class Life {
   /** Makes ready for a turn, and gives the definition to run. */
   async enter(): Promise<AgentDefinition> {
     const { definition, settings, store } = this.#assembly;
-    if (this.#phase === 'stopped') {
-      throw new BehalfError('AGENT_STOPPED', `Agent "${definition.name}" is stopped. Call start() to use it again.`);
-    }
+    if (this.#term.reason) throw this.#term.reason;
     if (definition.sink && store.journal.persistent) this.#recovery ??= this.#recover();
     await this.#assembly.ready();
     if (settings.groups?.length && !this.#stopping) {
@@ -77,9 +79,15 @@ export class Life {
   stop(): Promise<void> {
     this.#phase = 'stopped';
     this.#stops++;
+    const { name } = this.#assembly.definition;
+    this.#term.cancel(new BehalfError('AGENT_STOPPED', `Agent "${name}" is stopped. Call start() to use it again.`));
     clearTimeout(this.#idleTimer);
     this.#stopping ??= this.#release();
     return this.#stopping;
+  }
+
+  onStop(listener: (reason: BehalfError) => void): () => void {
+    return this.#term.onCancel(listener);
   }
 
   onActivity(busy: boolean, result?: RunResult): void {

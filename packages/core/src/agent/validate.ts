@@ -128,7 +128,7 @@ export function settingFindings(settings: AgentSettings): Finding[] {
   ];
 }
 
-/** A misspelt name in a scope's `inputs` bounds nothing. It is no error, since it may be meant for another agent. */
+/** An early word of a name in a scope's `inputs` that may be misspelt. The gate runs no call if it is nobody's tool. */
 function unusedInputRules({ authorityScope }: AgentSettings, tools: readonly Tool[]): Finding[] {
   const patterns = authorityScope?.authority?.own.rings.flatMap(({ inputs }) => inputs.map(([pattern]) => pattern));
   return (patterns ?? [])

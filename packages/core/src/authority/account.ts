@@ -75,9 +75,13 @@ export class Account {
     return this.#revoked;
   }
 
+  get expired(): boolean {
+    return this.expiresAt !== undefined && Date.now() >= this.expiresAt;
+  }
+
   /** Gives a named account its home: the first persistent store that it meets, or else the first store. */
   bind(journal: Journal): void {
-    if (this.id === undefined || journal === this.#journal) return;
+    if (this.id === undefined || journal.ledger === this.#journal?.ledger) return;
     if (this.#journal?.persistent && journal.persistent) {
       const message = `The scope "${this.id}" is kept in the first persistent store that it was used with, and not in this one. Make a scope object for each store.`;
       warnOnce({ code: 'SCOPE_IN_OTHER_STORE', message });

@@ -1,4 +1,5 @@
-import { messageOf } from '../errors/behalf-error.js';
+import { BehalfError, messageOf } from '../errors/behalf-error.js';
+import { fitsKnownTool } from '../tools/known-names.js';
 import type { Check } from '../tools/schema.js';
 import { type Account, addUse, NO_USE, ONE_CALL } from './account.js';
 import { matchesPattern } from './pattern.js';
@@ -8,6 +9,8 @@ export interface Ring {
   readonly actions?: readonly string[];
   readonly targets?: readonly string[];
   readonly inputs: readonly (readonly [pattern: string, check: Check])[];
+  /** The patterns of `inputs` that have yet to be seen to fit a tool. */
+  readonly unproven: Set<string>;
 }
 
 /** A call as a scope judges it. */
@@ -75,6 +78,37 @@ export async function ruleRefusal(
   return undefined;
 }
 
+/** A misspelt name in `inputs` would bound nothing, so no call runs while one fits no tool. */
+export function refuseUnknownRules({ rings }: Bounds, offered: ReadonlyMap<string, unknown> | undefined): void {
+  for (const { unproven } of rings) {
+    for (const pattern of unproven) {
+      if (!fitsKnownTool(pattern, offered?.keys() ?? [])) {
+        throw new BehalfError(
+          'UNKNOWN_INPUT_RULE',
+          `The scope bounds the input of "${pattern}", and no tool has that name, so no call was run. Correct the name in inputs. If the tool is defined only later, give its name in the scope's actions too.`,
+        );
+      }
+      unproven.delete(pattern);
+    }
+  }
+}
+
+/** Throws if the authority has ended, as far as this process knows. */
+export function assertInForce({ accounts }: Bounds): void {
+  for (const { revoked, expired } of accounts) {
+    if (revoked)
+      throw new BehalfError(
+        'SCOPE_REVOKED',
+        "This agent's authority was revoked, so the model was not called. Give it a new scope.",
+      );
+    if (expired)
+      throw new BehalfError(
+        'SCOPE_EXPIRED',
+        "This agent's authority has expired, so the model was not called. Renew its scope, or give it a new one.",
+      );
+  }
+}
+
 const callsSpent = (account: Account): string =>
   `this agent's limit of ${account.limits.maxCalls} tool calls is used up`;
 
@@ -84,7 +118,7 @@ export async function refusal(bounds: Bounds, call: ScopedCall, counted: boolean
     const { maxCalls } = account.limits;
     const balance = account.shared || maxCalls !== undefined ? await account.read() : undefined;
     if (account.revoked) return "this agent's authority was revoked";
-    if (account.expiresAt !== undefined && Date.now() >= account.expiresAt) return "this agent's authority has expired";
+    if (account.expired) return "this agent's authority has expired";
     if (!counted && balance && balance.used.calls >= (maxCalls ?? Infinity)) return callsSpent(account);
   }
   return bounds.rings.length > 0 ? ruleRefusal(bounds.rings, call) : undefined;

@@ -18,6 +18,8 @@ export interface LiabilityRecord {
   readonly fingerprint?: string;
   /** The principals from the root agent down to the one that acted. */
   readonly delegationChain: readonly string[];
+  /** The names of the children down to the one that acted. */
+  readonly path?: readonly string[];
   readonly tenant?: string;
   readonly action: string;
   readonly input: unknown;
@@ -66,6 +68,7 @@ export function recordOf(key: SessionKey, thread: Thread, call: Call, { seq, at 
     principal: actor?.principal ?? '',
     fingerprint: actor?.fingerprint,
     delegationChain: chainOf(thread),
+    path: thread.path,
     tenant: actor?.tenant,
     action: call.part.name,
     input: call.input,

@@ -1,4 +1,4 @@
-import { AuthorityScope } from '@behalf/core';
+import { AuthorityScope, InMemoryStore, MemoryStore, Session } from '@behalf/core';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { base, call, callThenSay, outcomes, scripted, spy } from '../../test/agents.js';
@@ -40,6 +40,103 @@ describe('the scope that a child is spawned with', () => {
   });
 });
 
+describe("a child's own scope", () => {
+  const payer = (pay, rules) =>
+    scripted(callThenSay(call('pay')))
+      .builder.authorityScope(AuthorityScope.of(rules))
+      .tools(pay)
+      .build();
+  /** Each call of what it gives is a restart: a new agent, with new scopes, on the same session. */
+  function processes(makeTool) {
+    const { journal } = new InMemoryStore();
+    const store = new MemoryStore(Object.assign(journal, { persistent: true }));
+    return () =>
+      scripted(callThenSay(call('hire', { prompt: 'go' })))
+        .builder.id('a')
+        .memoryStore(store)
+        .tools(makeTool())
+        .build();
+  }
+
+  test.each([undefined, 'payer'])('is not refilled by a restart (id: %s)', async (id) => {
+    const pay = spy('pay');
+    const start = processes(() => payer(pay, { id, maxCalls: 4 }).asTool({ name: 'hire' }));
+    const paid = [];
+    for (const turns of [1, 2, 2]) {
+      const agent = start();
+      for (let turn = 0; turn < turns; turn++) await agent.chat('hi');
+      paid.push(pay.runs.length);
+    }
+    expect(paid).toEqual([1, 3, 4]);
+  });
+
+  test('is not charged for another child of the same name', async () => {
+    const pay = spy('pay');
+    const pool = [1, 2].map(() => payer(pay, { maxCalls: 1 }));
+    const agent = processes(() => spy('hire', { run: (_, { spawn }) => spawn(pool.pop(), 'go') }))();
+    await agent.chat('hi');
+    await agent.chat('hi');
+    expect(pay.runs).toHaveLength(2);
+  });
+
+  test("that is made for one call is that call's alone, and a pause does not refill it", async () => {
+    const pay = spy('pay', { requiresConfirmation: true });
+    const twice = () =>
+      scripted(({ messages }) => (messages.length < 8 ? call('pay') : 'done'))
+        .builder.authorityScope(AuthorityScope.of({ maxCalls: 2 }))
+        .tools(pay)
+        .build();
+    const start = processes(() => spy('hire', { idempotent: true, run: (_, { spawn }) => spawn(twice(), 'go') }));
+    for (let turn = 0; turn < 2; turn++) {
+      let result = await (await start().session('s')).send('hi');
+      while (result.status === 'pending')
+        result = await start().decide(result.pending[0].approvalId, { approve: true });
+    }
+    expect(pay.runs).toHaveLength(4);
+  });
+});
+
+test('agents that share a session do not take on what the other has used', async () => {
+  const pay = spy('pay');
+  const agent = (id) =>
+    scripted(callThenSay(call('pay')))
+      .builder.id(id)
+      .authorityScope(AuthorityScope.of({ maxCalls: 1 }))
+      .tools(pay)
+      .build();
+  const agents = { a: agent('a'), b: agent('b') };
+  const { journal } = new InMemoryStore();
+  const session = new Session({
+    journal,
+    key: { tenant: '', agent: 'x', id: 's' },
+    agent: (id) => agents[id].definition,
+  });
+  for (const agentId of ['a', 'b']) await session.send('hi', { agentId });
+  expect(pay.runs).toHaveLength(2);
+});
+
+describe('a scope that has ended', () => {
+  const spent = async (scope, store = new InMemoryStore()) => {
+    const { model, builder } = scripted(['hi']);
+    const { status, error } = await builder.authorityScope(scope).memoryStore(store).fallback(model).build().run('hi');
+    return [status, error?.code, model.requests.length];
+  };
+
+  test('by its expiry calls no model until it is renewed', async () => {
+    const scope = AuthorityScope.unrestricted(0);
+    expect(await spent(scope)).toEqual(['incomplete', 'SCOPE_EXPIRED', 0]);
+    expect(await spent(scope.renew('1h'))).toEqual(['done', undefined, 1]);
+  });
+
+  test.each([undefined, 100_000])('by a revocation elsewhere calls no model (maxTokens: %s)', async (maxTokens) => {
+    const store = new InMemoryStore();
+    await AuthorityScope.of({ id: 'desk' }).keepIn(store).revoke();
+    const scope = AuthorityScope.of({ id: 'desk', maxTokens });
+    expect(await spent(scope, store)).toEqual(['incomplete', 'SCOPE_REVOKED', 0]);
+    expect((await scope.used()).tokens).toBe(0);
+  });
+});
+
 describe('a scope', () => {
   const attempt = async (scope, configure = (builder) => builder) =>
     outcomes(
@@ -56,6 +153,26 @@ describe('a scope', () => {
     const scope = AuthorityScope.unrestricted();
     const filter = () => scope.revoke().then(() => 'allow');
     expect(await attempt(scope, (builder) => builder.toolCallFilter(filter))).toEqual(['pay:denied']);
+  });
+
+  const small = z.object({ amount: z.number().max(100) });
+  const quiet = (builder) => builder.relaxValidation('UNUSED_INPUT_RULE');
+
+  test("that bounds the input of nobody's tool runs no call", async () => {
+    const pay = spy('pay');
+    const agent = scripted([call('pay', { amount: 500 })])
+      .builder.authorityScope(AuthorityScope.of({ inputs: { pya: small } }))
+      .render((_, step) => ({ ...step, tools: [pay] }))
+      .build();
+    const result = await agent.run('hi');
+    expect(result.error).toMatchObject({ code: 'UNKNOWN_INPUT_RULE', message: expect.stringContaining('"pya"') });
+    expect([outcomes(result), pay.runs]).toEqual([['pay:not-run'], []]);
+  });
+
+  test("may bound another agent's tool, or one that its actions name", async () => {
+    spy('wire');
+    const scope = AuthorityScope.of({ actions: ['*', 'later'], inputs: { wire: small, later: small } });
+    expect(await attempt(scope, quiet)).toEqual(['pay:ok']);
   });
 
   test('whose input check throws refuses the call', async () => {

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { BehalfError } from '../errors/behalf-error.js';
-import { type Journal, sessionName } from '../journal/journal.js';
-import type { SessionState, SessionUse } from '../journal/state.js';
+import type { Journal } from '../journal/journal.js';
+import { type SessionUse, UNUSED } from '../journal/state.js';
 import { type Duration, toMillis } from '../time/duration.js';
 import { checkerOf, isSchema, type Schema } from '../tools/schema.js';
-import { Account, addUse, type Limits, NO_USE, type Use } from './account.js';
+import { Account, addUse, type Limits, type Use } from './account.js';
 import { type Authority, type Bounds, intersect, type Ring } from './authority.js';
 
 /** What may be done. A field that is left out sets no bound, and an empty list allows nothing. */
@@ -52,12 +52,15 @@ function checkRules(rules: Permissions, known: readonly string[]): void {
   if (faults.length > 0) throw invalid(faults);
 }
 
-function ringsOf({ actions, targets, inputs = {} }: Permissions): Ring[] {
+/** `spelt` are the names that the scope's `actions` give in full, which vouches for their spelling in `inputs`. */
+function ringsOf({ actions, targets, inputs = {} }: Permissions, spelt: readonly string[]): Ring[] {
   const checks = Object.entries(inputs).map(([pattern, schema]) => [pattern, checkerOf(schema)] as const);
-  return actions || targets || checks.length > 0
-    ? [{ actions: actions?.slice(), targets: targets?.slice(), inputs: checks }]
-    : [];
+  if (!actions && !targets && checks.length === 0) return [];
+  const unproven = new Set(Object.keys(inputs).filter((pattern) => !spelt.includes(pattern)));
+  return [{ actions: actions?.slice(), targets: targets?.slice(), inputs: checks, unproven }];
 }
+
+const actionsOf = ({ actions = [], delegable }: ScopeRules): string[] => [...actions, ...(delegable?.actions ?? [])];
 
 const expiryOf = (validFor: Duration | undefined): number | undefined =>
   validFor === undefined ? undefined : Date.now() + toMillis(validFor);
@@ -69,16 +72,18 @@ function accountOf(id: string | undefined, { maxCalls, maxTokens, spendCeilingUS
 function delegableOf(rules: ScopeRules, own: Bounds): Bounds {
   const { delegable, id } = rules;
   if (!delegable) return own;
-  checkRules(delegable, PERMISSIONS);
-  const rings = ringsOf({
-    actions: delegable.actions ?? rules.actions,
-    targets: delegable.targets ?? rules.targets,
-    inputs: { ...rules.inputs, ...delegable.inputs },
-  });
+  const rings = ringsOf(
+    {
+      actions: delegable.actions ?? rules.actions,
+      targets: delegable.targets ?? rules.targets,
+      inputs: { ...rules.inputs, ...delegable.inputs },
+    },
+    actionsOf(rules),
+  );
   return { rings, accounts: [...own.accounts, accountOf(id && `${id}/delegated`, delegable)] };
 }
 
-/** A scope and all that are narrowed from it. `adopted` holds, by session, the earlier use that they have taken on. */
+/** A scope and all that are narrowed from it. `adopted` holds, by source, the earlier use that they have taken on. */
 interface Family {
   readonly mark: string;
   readonly adopted: Map<string, SessionUse>;
@@ -89,22 +94,25 @@ export class AuthorityScope {
   readonly id: string | undefined;
   /** The rules and accounts that the gate checks. */
   readonly authority: Authority;
-  /** Marks in journals the use of this scope and of those narrowed with it, where it has limits that no ledger keeps. */
-  readonly mark: string | undefined;
+  /** The accounts with limits that no ledger keeps. */
+  readonly unstored: readonly Account[];
+  /** When the object was made, by `performance.now()`. */
+  readonly madeAt: number = performance.now();
   readonly #account: Account;
   readonly #family: Family;
 
   private constructor(rules: ScopeRules, within?: AuthorityScope) {
     checkRules(rules, [...PERMISSIONS, 'id', 'delegable']);
+    if (rules.delegable) checkRules(rules.delegable, PERMISSIONS);
     this.id = rules.id;
     this.#account = accountOf(rules.id, rules);
-    const own: Bounds = { rings: ringsOf(rules), accounts: [this.#account] };
+    const own: Bounds = { rings: ringsOf(rules, actionsOf(rules)), accounts: [this.#account] };
     const delegable = delegableOf(rules, own);
     this.authority = within
       ? { own: intersect(within.authority.own, own), delegable: intersect(within.authority.delegable, delegable) }
       : { own, delegable };
     this.#family = within ? within.#family : { mark: randomUUID(), adopted: new Map() };
-    this.mark = this.#unstored.length > 0 ? this.#family.mark : undefined;
+    this.unstored = this.authority.delegable.accounts.filter(({ id, limited }) => id === undefined && limited);
   }
 
   static of(rules: ScopeRules): AuthorityScope {
@@ -114,6 +122,11 @@ export class AuthorityScope {
   /** Any action at any cost, for a time or for ever. The gate's policy still applies. */
   static unrestricted(validFor?: Duration): AuthorityScope {
     return new AuthorityScope({ validFor });
+  }
+
+  /** Stands in journals for this object and those narrowed with it. */
+  get mark(): string {
+    return this.#family.mark;
   }
 
   /** When it runs out, in milliseconds since the epoch. */
@@ -133,7 +146,7 @@ export class AuthorityScope {
     return this;
   }
 
-  /** Refuses every later call, for good. A scope with an id stays revoked in every process that shares its store. */
+  /** Refuses every later call, to a tool or a model, for good. A scope with an id stays revoked in every process that shares its store. */
   revoke(): Promise<void> {
     return this.#account.revoke();
   }
@@ -149,18 +162,14 @@ export class AuthorityScope {
     return this;
   }
 
-  /** Counts what a session used under earlier scope objects, so that a restart does not refill its budget. */
-  async adopt({ key, used }: SessionState): Promise<void> {
-    const { mark, adopted } = this.#family;
-    const earlier = [...used].flatMap(([other, use]) => (other === mark ? [] : use));
-    if (earlier.length === 0) return;
-    const sum = (part: keyof SessionUse): Use => earlier.reduce((total, use) => addUse(total, use[part]), NO_USE);
-    const total: SessionUse = { all: sum('all'), children: sum('children') };
-    const before = adopted.get(sessionName(key));
-    adopted.set(sessionName(key), total);
-    for (const account of this.#unstored) {
+  /** Charges to `accounts` the part of what `source` used under earlier scope objects that they have yet to take on. */
+  async adopt(source: string, used: SessionUse, accounts: readonly Account[]): Promise<void> {
+    const { adopted } = this.#family;
+    const before = adopted.get(source) ?? UNUSED;
+    adopted.set(source, used);
+    for (const account of accounts) {
       const part = this.#partFor(account);
-      await account.charge(addUse(total[part], before?.[part] ?? NO_USE, -1));
+      await account.charge(addUse(used[part], before[part], -1));
     }
   }
 
@@ -177,9 +186,5 @@ export class AuthorityScope {
 
   #partFor(account: Account): keyof SessionUse {
     return this.authority.own.accounts.includes(account) ? 'all' : 'children';
-  }
-
-  get #unstored(): Account[] {
-    return this.authority.delegable.accounts.filter(({ id, limited }) => id === undefined && limited);
   }
 }

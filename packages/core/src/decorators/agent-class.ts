@@ -128,11 +128,11 @@ export function settingsOfClass(
   // With no role, the description says what the agent is for.
   const purpose = given.systemPrompt ?? (roles.length === 0 && !ownRole ? given.description : undefined);
   const settings: AgentSettings = {
-    idleTimeoutMs: spec.idleTimeoutMs,
-    toolCallFilter: spec.toolCallFilter,
-    maxContextTokens: spec.maxContextTokens,
-    groups: spec.autoJoin === false ? undefined : spec.groups,
     ...given,
+    idleTimeoutMs: given.idleTimeoutMs ?? spec.idleTimeoutMs,
+    toolCallFilter: given.toolCallFilter ?? spec.toolCallFilter,
+    maxContextTokens: given.maxContextTokens ?? spec.maxContextTokens,
+    groups: given.groups ?? (spec.autoJoin === false ? undefined : spec.groups),
     model: given.model ?? overrides.llm() ?? modelOf(spec.llm),
     roles: ownRole ? [...roles, ownRole] : roles,
     systemPrompt: purpose,

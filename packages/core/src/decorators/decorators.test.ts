@@ -350,3 +350,10 @@ test('a guard in a spec that only the constructor takes is refused', () => {
   const Desk = agentSpec(class Desk extends Agent {}, { description: 'Helps', autonomy: 'MANUAL' });
   expect(() => new Desk(authority)).toThrow('"autonomy" would have no effect here. Pass it in the constructor of Desk');
 });
+
+test("a setting that is passed as undefined leaves the class's filter in force", async () => {
+  const Desk = agentSpec(class Desk extends Agent {}, { description: 'Helps', toolCallFilter: () => 'deny' });
+  const authorityScope = AuthorityScope.unrestricted();
+  const desk = new Desk({ principal, authorityScope, tools: [spy('pay')], toolCallFilter: undefined });
+  await expect(desk.executeAction('pay')).rejects.toMatchObject({ code: 'ACTION_DENIED' });
+});

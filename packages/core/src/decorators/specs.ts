@@ -1,6 +1,6 @@
 import type { ToolCallFilter } from '../gate/policy.js';
 import type { KnowledgeEntry } from '../knowledge/knowledge.js';
-import type { ModelOptions } from '../model/client.js';
+import type { LLMClient, ModelOptions } from '../model/client.js';
 import { clientOf, LLMClientFactory, type ModelRef } from '../model/factory.js';
 import type { Role } from '../roles/role.js';
 import type { Duration } from '../time/duration.js';
@@ -73,9 +73,9 @@ export const CommunicationStyle = communications.decorator;
 /** `@CommunicationStyle` as a plain function. */
 export const communicationStyle = communications.twin;
 
-export function modelOf(spec: LlmSpec | undefined): ReturnType<typeof clientOf> | undefined {
-  if (spec === undefined || typeof spec === 'string' || 'generate' in spec)
-    return spec === undefined ? spec : clientOf(spec);
+export function modelOf(spec: LlmSpec | undefined): LLMClient | undefined {
+  if (spec === undefined) return undefined;
+  if (typeof spec === 'string' || 'generate' in spec) return clientOf(spec);
   const { provider, model, ...options } = spec;
   return LLMClientFactory.create(provider, model, options);
 }

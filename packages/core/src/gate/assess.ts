@@ -1,7 +1,7 @@
 import type { ToolCallPart } from '../messages/message.js';
 import { thawed } from '../messages/plain-data.js';
 import { shorten } from '../messages/shorten.js';
-import type { Risk } from '../tools/risk.js';
+import { checkRisk, type Risk } from '../tools/risk.js';
 import type { Awaitable, PerCall, Tool } from '../tools/tool.js';
 
 /** A valid input, and what its tool says of it. */
@@ -31,7 +31,7 @@ export async function assess(tool: Tool, { rawInput }: ToolCallPart, sent: unkno
   const target = tool.target && (await said(tool.target, input));
   return {
     input,
-    risk: tool.risk && ((await said(tool.risk, input)) ?? 'UNKNOWN'),
+    risk: tool.risk && checkRisk(tool.name, (await said(tool.risk, input)) ?? 'UNKNOWN'),
     targets: typeof target === 'string' ? [target] : target?.slice(),
     confirm: tool.requiresConfirmation ? Boolean(await said(tool.requiresConfirmation, input)) : false,
   };

@@ -37,6 +37,11 @@ describe('the policy', () => {
     expect(await fate(once(spy('act', config)).toolCallFilter(filter))).toBe(expected);
   });
 
+  test('refuses a risk that does not exist', async () => {
+    expect(() => spy('act', { risk: 'write' })).toThrow(expect.objectContaining({ code: 'INVALID_RISK' }));
+    expect(await fate(once(spy('act', { risk: () => 'escalation' })).autonomy('FULL_AUTO'))).toBe('failed');
+  });
+
   test('confirmation can depend on the input', async () => {
     const pay = spy('pay', { requiresConfirmation: ({ amount }) => amount > 100 });
     expect([await fate(once(pay, { amount: 5 })), await fate(once(pay, { amount: 500 }))]).toEqual(['ok', 'ask']);
@@ -192,14 +197,36 @@ describe('the calls of a step', () => {
     });
   const all = (tools) => scripted(callThenSay({ toolCalls: tools.map(({ name }) => ({ name })) })).builder.tools(tools);
 
-  test('run in parallel, but those above low risk keep their order', async () => {
+  test('keep their order around a write, while neighbouring reads and unrated calls run together', async () => {
     const log = [];
-    await all([timed(log, 'w1', 'WRITE', 30), timed(log, 'r', 'READ_ONLY', 1), timed(log, 'w2', 'WRITE', 1)])
+    const rated = { r1: 'READ_ONLY', r2: 'READ_ONLY', w1: 'WRITE', r3: 'READ_ONLY', w2: 'WRITE', free: undefined };
+    await all(Object.entries(rated).map(([name, risk]) => timed(log, name, risk, 5)))
       .autonomy('FULL_AUTO')
       .build()
       .run('hi');
-    expect(log.indexOf('r+')).toBeLessThan(log.indexOf('w1-'));
-    expect(log.indexOf('w2+')).toBeGreaterThan(log.indexOf('w1-'));
+    expect(log.slice(0, 3).sort()).toEqual(['free+', 'r1+', 'r2+']);
+    expect(log.slice(6)).toEqual(['w1+', 'w1-', 'r3+', 'r3-', 'w2+', 'w2-']);
+  });
+
+  test('that read wait with a write that waits for approval', async () => {
+    const log = [];
+    const agent = all([timed(log, 'w', 'WRITE', 5), timed(log, 'r', 'READ_ONLY', 1)]).build();
+    const { pending } = await agent.run('hi');
+    expect([pending.length, log]).toEqual([1, []]);
+    await agent.decide(pending[0].approvalId, { approve: true });
+    expect(log).toEqual(['w+', 'w-', 'r+', 'r-']);
+  });
+
+  test('each get their own result when they are many, and twins fail as one', async () => {
+    const halve = spy('halve', { run: ({ amount }) => (amount % 2 ? Promise.reject(new Error('odd')) : amount / 2) });
+    const amounts = Array.from({ length: 40 }, (_, index) => index % 4);
+    const { model, builder } = scripted(
+      callThenSay({ toolCalls: amounts.map((amount) => ({ name: 'halve', input: { amount } })) }),
+    );
+    expect((await builder.tools(halve).build().run('hi')).status).toBe('done');
+    expect(resultsIn(model.requests[1]).map(({ content }) => content)).toEqual(
+      amounts.map((amount) => (amount % 2 ? 'odd' : String(amount / 2))),
+    );
   });
 
   test('keep their order when approved in reverse', async () => {

@@ -1,4 +1,4 @@
-import { chargeCall, refusal } from '../authority/authority.js';
+import { chargeCall, refusal, refuseUnknownRules } from '../authority/authority.js';
 import { messageOf } from '../errors/behalf-error.js';
 import type { DecisionEntry } from '../journal/entry.js';
 import type { Call } from '../journal/state.js';
@@ -62,22 +62,19 @@ export async function gate(
   if (call.asked && !call.answer) await consult(frame, call);
   if (call.answer?.approved === false) return denied(call.answer.reason ?? 'a person refused it');
 
-  let assessed: Assessed | undefined;
-  let blocked = false;
+  let assessed: Assessed;
+  // The writes ahead can change what this call would do, so it is rated after them.
+  let blocked = place?.writesAhead ? await place.writesAhead : false;
   try {
-    const first = assess(tool, call.part, sent);
-    assessed = await (place?.ahead ? first.catch(() => undefined) : first);
-    if (assessed && (!assessed.risk || riskLevel(assessed.risk) === 'low')) place?.leave(false);
-    else if (place?.ahead || !assessed) {
-      // The calls ahead can change what this one would do, so it is rated again after them.
-      blocked = (await place?.ahead) ?? false;
-      assessed = await assess(tool, call.part, sent);
-    }
+    assessed = await assess(tool, call.part, sent);
   } catch (error) {
     return blocked ? PENDING : call.started ? INTERRUPTED : failed(frame, error);
   }
 
   const { input, risk, targets } = assessed;
+  if (risk && riskLevel(risk) === 'low') place?.read();
+  else if (place?.callsAhead) blocked = await place.callsAhead;
+
   const decision = (ruling: Ruling): DecisionEntry => ({
     type: 'decision',
     callId: call.part.id,
@@ -95,6 +92,7 @@ export async function gate(
     return denied(ruling.reason ?? 'it is not allowed');
   };
 
+  if (frame.authority.own.rings.length > 0) refuseUnknownRules(frame.authority.own, frame.prepared?.offer.byName);
   const checkScope = (): Promise<string | undefined> =>
     refusal(frame.authority.own, { name: tool.name, input, targets }, call.started !== undefined);
   const outOfScope = await checkScope();
@@ -132,9 +130,11 @@ export async function gate(
     frame.record(decision(ruling));
   }
   const rerun = call.started !== undefined;
+  call.starting = !rerun;
   frame.record({ type: 'tool-start', callId: call.part.id, idempotent: tool.idempotent ? true : undefined });
   await log.commit();
   frame.assertLive();
+  call.starting = false;
 
   const activity = new Activity(frame, call.key);
   const ending = await activity.start(

@@ -30,6 +30,17 @@ export interface Ruling {
   readonly approver?: string;
 }
 
+/** How a request for approval names a call. A read is asked about only where every call is. */
+const CALLS: Record<Risk, string> = {
+  READ_ONLY: 'Every call',
+  BUILD_TEST: "Running the project's code",
+  WRITE: 'Making a change',
+  NETWORK: 'Using the network',
+  DESTRUCTIVE: 'A call that may destroy something',
+  UNKNOWN: 'A call whose effect is not known',
+  ESCALATION: 'Raising privileges',
+};
+
 const BY_DEFAULT: Ruling = { verdict: 'allow', rule: 'autonomy' };
 
 /** The strictest verdict of the agent's filter and those above it. A filter that throws, or answers nonsense, denies. */
@@ -60,19 +71,25 @@ async function filtered(frame: Frame, name: string, { input, risk, targets }: As
 
 const allows = (autonomy: Autonomy, risk: Risk | undefined): boolean => runsUnasked(risk ?? 'READ_ONLY', autonomy);
 
-/** A child's filter cannot allow what an autonomy level that was set above it would ask about. */
-const overrules = ({ lineage }: Frame, depth: number, risk: Risk | undefined): boolean =>
-  lineage.slice(depth + 1).every(({ autonomy }) => !autonomy || allows(autonomy(), risk));
+/** The lowest level of the agents from `depth` up. A child with none takes its parent's, and a root with none is `CAUTIOUS`. */
+function autonomyFrom({ lineage }: Frame, depth: number): Autonomy {
+  let lowest = lineage.at(-1)?.autonomy?.() ?? 'CAUTIOUS';
+  for (let at = depth; at < lineage.length - 1; at++)
+    lowest = lowerAutonomy(lowest, lineage[at]?.autonomy?.() ?? lowest);
+  return lowest;
+}
 
-function byAutonomy({ lineage }: Frame, risk: Risk | undefined): Ruling {
-  let lowest: Autonomy | undefined;
-  for (const { autonomy } of lineage) if (autonomy) lowest = lowerAutonomy(lowest ?? 'FULL_AUTO', autonomy());
-  const level = lowest ?? 'CAUTIOUS';
+/** A child's filter cannot allow what the autonomy above it would ask about. */
+const overrules = (frame: Frame, depth: number, risk: Risk | undefined): boolean =>
+  depth === frame.lineage.length - 1 || allows(autonomyFrom(frame, depth + 1), risk);
+
+function byAutonomy(frame: Frame, risk: Risk | undefined): Ruling {
+  const level = autonomyFrom(frame, 0);
   if (allows(level, risk)) return BY_DEFAULT;
   return {
     verdict: 'ask',
     rule: 'autonomy',
-    reason: `${risk ? `A ${risk} call` : 'Every call'} needs approval at ${level} autonomy.`,
+    reason: `${CALLS[risk ?? 'READ_ONLY']} needs approval at ${level.toLowerCase()} autonomy.`,
   };
 }
 

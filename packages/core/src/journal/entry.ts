@@ -33,8 +33,6 @@ export interface InputEntry {
   readonly action?: { readonly name: string; readonly input: unknown };
   /** A sink is owed this turn's records. */
   readonly audited?: true;
-  /** Marks use as belonging to one scope object, where the store's ledger does not hold it. */
-  readonly scope?: string;
   /** For a child: the thread that spawned it (`''` is the root), and the call or turn that did. */
   readonly parent?: { readonly thread: string; readonly owner: string };
 }
@@ -146,6 +144,16 @@ export interface CompactionEntry {
   readonly cutAt?: number;
 }
 
+/** From here to the end of its turn, the thread's use counts against a scope whose limits no ledger keeps. */
+export interface BudgetEntry {
+  readonly type: 'budget';
+  /** Whose scope it is, by a name that a restart does not change. */
+  readonly holder: string;
+  /** The scope object, and that of the root agent. */
+  readonly mark: string;
+  readonly rootMark: string;
+}
+
 /** Ends a run. Every status but `pending` also ends the turn. */
 export interface OutcomeEntry {
   readonly type: 'outcome';
@@ -169,9 +177,10 @@ export type EntryBody =
   | ToolResultEntry
   | KnobEntry
   | CompactionEntry
+  | BudgetEntry
   | OutcomeEntry
   /** A new run takes up the open turn. */
-  | { readonly type: 'resume'; readonly scope?: string }
+  | { readonly type: 'resume' }
   | { readonly type: 'knowledge'; readonly passages: readonly Passage[] }
   /** A step's model call begins. */
   | { readonly type: 'step' }

@@ -8,8 +8,12 @@ import { sameInput, signatureOf } from '../tools/signature.js';
 import type { ApprovalEntry, DecisionEntry, Stamp, ToolResultEntry } from './entry.js';
 import { type Call, countUse, type SessionState, type Thread, type Turn } from './state.js';
 
+/** Up to this many calls, a search costs less than an index. */
+const FEW_CALLS = 16;
+
 export function callOf(turn: Turn, callId: string): Call {
-  const call = turn.calls.find(({ part }) => part.id === callId);
+  if (turn.calls.length > FEW_CALLS) turn.callsById ??= new Map(turn.calls.map((each) => [each.part.id, each]));
+  const call = turn.callsById ? turn.callsById.get(callId) : turn.calls.find(({ part }) => part.id === callId);
   if (call) return call;
   throw new BehalfError('JOURNAL_DAMAGED', `The journal speaks of a call "${callId}" that was never made.`);
 }
@@ -54,7 +58,6 @@ export function foldApproval(state: SessionState, entry: ApprovalEntry & Stamp):
 }
 
 export function foldStart(
-  state: SessionState,
   thread: Thread,
   turn: Turn,
   entry: { callId: string; idempotent?: true },
@@ -62,7 +65,7 @@ export function foldStart(
   const call = callOf(turn, entry.callId);
   if (call.started) return undefined;
   call.started = entry;
-  countUse(state, thread, ONE_CALL);
+  countUse(thread, ONE_CALL);
   return { type: 'tool-call-start', callId: entry.callId, toolName: call.part.name, input: call.input };
 }
 
@@ -71,6 +74,7 @@ export function foldResult(state: SessionState, thread: Thread, turn: Turn, entr
   const call = callOf(turn, callId);
   const { input } = call;
   const { name } = call.part;
+  if (!call.result) turn.unsettled--;
   call.result = entry;
   if (call.asked) state.waiting.delete(call.asked.approvalId);
 
@@ -83,8 +87,8 @@ export function foldResult(state: SessionState, thread: Thread, turn: Turn, entr
     owner.turn.receipt.push({ order: call.order, line });
     if (!owner.turn.input.audited) continue;
     record ??= recordOf(state.key, thread, call, entry);
-    if (owner.parent) owner.turn.records = [...(owner.turn.records ?? []), record];
-    else state.undelivered.push(record);
+    if (owner.parent) owner.turn.records ??= [];
+    (owner.turn.records ?? state.undelivered).push(record);
   }
 
   if (outcome === 'unknown') state.unknown.push({ name, input });
@@ -96,11 +100,10 @@ export function foldResult(state: SessionState, thread: Thread, turn: Turn, entr
   else {
     const signature = `${name} ${call.part.rawInput ?? signatureOf(input)}`;
     // Twins in one step fail together, before the model could learn from either.
-    const twin = turn.calls.some(
-      (other) => other !== call && other.result && other.part.name === name && sameInput(other.input, input),
-    );
+    turn.failedInStep ??= new Set();
     turn.failures ??= new Map();
-    if (!twin) turn.failures.set(signature, (turn.failures.get(signature) ?? 0) + 1);
+    if (!turn.failedInStep.has(signature)) turn.failures.set(signature, (turn.failures.get(signature) ?? 0) + 1);
+    turn.failedInStep.add(signature);
   }
   return { type: 'tool-call-end', callId, toolName: name, input, result: content, outcome };
 }

@@ -5,6 +5,7 @@ import { frozen } from '../messages/plain-data.js';
 import type { AgentEvent, EventBody } from '../session/events.js';
 import type { Usage } from '../session/result.js';
 import type {
+  BudgetEntry,
   ContextEntry,
   Entry,
   InputEntry,
@@ -25,6 +26,7 @@ import {
   type SessionState,
   type Thread,
   type Turn,
+  UNUSED,
 } from './state.js';
 
 /** Applies one entry to the state, and adds the events that it stands for to `events`. */
@@ -77,6 +79,9 @@ function apply(state: SessionState, thread: Thread, entry: Entry): EventBody | u
       thread.view.compact(entry);
       if (entry.reason === 'clear') thread.values.clear();
       return { type: 'compaction', reason: entry.reason, dropped: entry.drop, summary: entry.summary };
+    case 'budget':
+      foldBudget(state, thread, entry);
+      return undefined;
     case 'warning':
       return { type: 'warning', code: entry.code, message: entry.message };
     case 'delivered':
@@ -88,7 +93,6 @@ function apply(state: SessionState, thread: Thread, entry: Entry): EventBody | u
   switch (entry.type) {
     case 'resume':
       turn.outcome = undefined;
-      state.mark = entry.scope;
       if (turn.next === 'replying') turn.next = 'model';
       if (turn.next === 'model') emptyInbox(thread, turn);
       return runStart(turn, true);
@@ -102,7 +106,7 @@ function apply(state: SessionState, thread: Thread, entry: Entry): EventBody | u
       turn.next = 'replying';
       return { type: 'step-start', step: turn.steps + 1 };
     case 'usage':
-      foldUsage(state, thread, entry);
+      foldUsage(thread, entry);
       return entry.reset && { type: 'attempt-reset' };
     case 'aside':
       turn.asides ??= new Map();
@@ -115,10 +119,10 @@ function apply(state: SessionState, thread: Thread, entry: Entry): EventBody | u
     case 'approval':
       return foldApproval(state, entry);
     case 'tool-start':
-      return foldStart(state, thread, turn, entry);
+      return foldStart(thread, turn, entry);
     case 'tool-result': {
       const event = foldResult(state, thread, turn, entry);
-      if (turn.calls.every(({ result }) => result)) closeCalls(thread, turn);
+      if (turn.unsettled === 0) closeCalls(thread, turn);
       return event;
     }
     case 'outcome':
@@ -139,7 +143,11 @@ function threadOf(state: SessionState, entry: Entry): Thread {
   if (entry.type !== 'input') throw damaged(entry);
   const parent = state.threads.get(entry.parent?.thread ?? '') ?? state.root;
   const child = newThread(entry.thread, parent, [...(parent.path ?? []), entry.actor.name]);
-  parent.children.push(child);
+  const owner = entry.parent?.owner ?? '';
+  parent.children ??= new Map();
+  const siblings = parent.children.get(owner) ?? [];
+  siblings.push(child);
+  parent.children.set(owner, siblings);
   state.threads.set(child.id, child);
   return child;
 }
@@ -170,7 +178,7 @@ function foldInput(state: SessionState, thread: Thread, entry: InputEntry & Stam
   const turn = newTurn(entry, textOf(asked?.content ?? ''));
   if (entry.closed) turn.receipt.push(...(thread.turn?.receipt.slice(-entry.closed) ?? []));
   thread.turn = turn;
-  if (!thread.parent) state.mark = entry.scope;
+  thread.tally = undefined;
   thread.view.openTurn(entry.messages);
   noteIds(state, entry.messages);
   if (entry.requestId !== undefined) state.requestIds.add(entry.requestId);
@@ -211,7 +219,16 @@ function foldContext(thread: Thread, turn: Turn, entry: ContextEntry): void {
   if (entry.kind !== 'state') turn.next = 'model';
 }
 
-function foldUsage(state: SessionState, thread: Thread, { usage, costUSD, bytes, model }: UsageEntry): void {
+function foldBudget({ tallies }: SessionState, thread: Thread, { holder, mark, rootMark }: BudgetEntry): void {
+  const held = tallies.get(holder) ?? [];
+  tallies.set(holder, held);
+  thread.tally = held.findLast((tally) => tally.mark === mark);
+  if (thread.tally) return;
+  thread.tally = { holder, mark, rootMark, used: UNUSED };
+  held.push(thread.tally);
+}
+
+function foldUsage(thread: Thread, { usage, costUSD, bytes, model }: UsageEntry): void {
   const tokens = usage.inputTokens + usage.outputTokens;
   if (bytes !== undefined)
     thread.view.counted = { bytes, tokens: usage.inputTokens, replyTokens: usage.outputTokens, model, whole: true };
@@ -227,7 +244,7 @@ function foldUsage(state: SessionState, thread: Thread, { usage, costUSD, bytes,
     const priced = !turn.unpriced && sum.totalTokens > 0;
     turn.usage = priced ? { ...sum, costUSD: (turn.usage.costUSD ?? 0) + (costUSD ?? 0) } : sum;
   }
-  countUse(state, thread, { calls: 0, tokens, usd: costUSD ?? 0 });
+  countUse(thread, { calls: 0, tokens, usd: costUSD ?? 0 });
 }
 
 function openCalls(state: SessionState, turn: Turn, parts: readonly ToolCallPart[]): void {
@@ -237,6 +254,8 @@ function openCalls(state: SessionState, turn: Turn, parts: readonly ToolCallPart
     order: state.calls++,
     input: frozen(part.input),
   }));
+  turn.unsettled = parts.length;
+  turn.callsById = turn.failedInStep = undefined;
   turn.next = parts.length > 0 ? 'tools' : 'finish';
 }
 
@@ -278,6 +297,6 @@ function foldOutcome(state: SessionState, thread: Thread, turn: Turn, entry: Out
 function closeTurn(state: SessionState, thread: Thread, turn: Turn): void {
   for (const { messages } of turn.inbox.splice(0)) thread.view.add(messages);
   thread.view.closeTurn();
-  thread.children.length = 0;
+  thread.children = undefined;
   if (!thread.parent) state.threads.clear();
 }

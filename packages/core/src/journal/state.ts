@@ -9,6 +9,7 @@ import { type ApprovalRequest, NO_USAGE, type ReceiptLine, type RunResult, type 
 import type { Risk } from '../tools/risk.js';
 import type {
   ApprovalEntry,
+  BudgetEntry,
   DecisionEntry,
   InputEntry,
   MessagesEntry,
@@ -33,6 +34,8 @@ export interface Call {
   asked?: ApprovalRequest;
   answer?: ApprovalEntry;
   started?: { readonly idempotent?: true };
+  /** In the process that runs it: the first start is being committed, so the body has certainly not begun. */
+  starting?: boolean;
   result?: ToolResultEntry;
 }
 
@@ -46,6 +49,10 @@ export interface Turn {
   outcome?: OutcomeEntry;
   steps: number;
   calls: Call[];
+  /** How many of them have no result. */
+  unsettled: number;
+  /** For a step with many calls: the same by id. */
+  callsById?: Map<string, Call>;
   reply?: ReplyEntry;
   /** Messages that arrived in mid-step and wait for its end. */
   inbox: MessagesEntry[];
@@ -60,6 +67,8 @@ export interface Turn {
   repairs: number;
   /** How often each call has failed since one last succeeded. */
   failures?: Map<string, number>;
+  /** Those that have failed in this step. */
+  failedInStep?: Set<string>;
   /** What the journal cannot hold, for the process that ended the run: the error object and the parsed output. */
   live?: { readonly error?: BehalfError; readonly output?: unknown };
 }
@@ -70,7 +79,8 @@ export interface Thread {
   readonly id: string;
   readonly parent?: Thread;
   readonly path?: readonly string[];
-  readonly children: Thread[];
+  /** By the call or step that spawned them. */
+  children?: Map<string, Thread[]>;
   readonly view: View;
   readonly values: Map<string, unknown>;
   momentary: string[];
@@ -79,6 +89,8 @@ export interface Thread {
   turn?: Turn;
   /** For a child: what it and its own children have used. */
   used?: SessionUse;
+  /** Where its use is counted now. */
+  tally?: Tally;
 }
 
 /** A call by name and input, as an unknown outcome or a grant remembers it. */
@@ -91,6 +103,11 @@ export interface PastCall {
 export interface SessionUse {
   readonly all: Use;
   readonly children: Use;
+}
+
+/** What one holder has used under one scope object. */
+export interface Tally extends Omit<BudgetEntry, 'type'> {
+  used: SessionUse;
 }
 
 /** The fold of a session's entries. */
@@ -108,17 +125,14 @@ export interface SessionState {
   unknown: PastCall[];
   grants: (PastCall & { readonly until: number; readonly risk?: Risk; readonly approver?: string })[];
   undelivered: LiabilityRecord[];
-  /** What the session has used, by the mark of the scope object that it ran under. */
-  readonly used: Map<string, SessionUse>;
-  /** The mark that use is counted under now. */
-  mark?: string;
+  /** By holder. */
+  readonly tallies: Map<string, Tally[]>;
 }
 
 export const newThread = (id: string, parent?: Thread, path?: readonly string[]): Thread => ({
   id,
   parent,
   path,
-  children: [],
   view: new View(),
   values: new Map(),
   momentary: [],
@@ -136,7 +150,7 @@ export const newState = (key: SessionKey): SessionState => ({
   unknown: [],
   grants: [],
   undelivered: [],
-  used: new Map(),
+  tallies: new Map(),
 });
 
 export const newTurn = (input: InputEntry & Stamp, task: string): Turn => ({
@@ -145,6 +159,7 @@ export const newTurn = (input: InputEntry & Stamp, task: string): Turn => ({
   next: 'model',
   steps: 0,
   calls: [],
+  unsettled: 0,
   inbox: [],
   usage: NO_USAGE,
   unpriced: false,
@@ -159,10 +174,11 @@ const withUse = ({ all, children }: SessionUse, use: Use, byChild: boolean): Ses
   children: byChild ? addUse(children, use) : children,
 });
 
-export function countUse({ mark, used }: SessionState, thread: Thread, use: Use): void {
-  for (let child = thread; child.parent; child = child.parent)
-    child.used = withUse(child.used ?? UNUSED, use, child !== thread);
-  if (mark !== undefined) used.set(mark, withUse(used.get(mark) ?? UNUSED, use, thread.parent !== undefined));
+export function countUse(thread: Thread, use: Use): void {
+  for (let owner: Thread | undefined = thread; owner; owner = owner.parent) {
+    if (owner.parent) owner.used = withUse(owner.used ?? UNUSED, use, owner !== thread);
+    if (owner.tally) owner.tally.used = withUse(owner.tally.used, use, owner !== thread);
+  }
 }
 
 /** A thread's turn, unless it has ended. */
@@ -199,7 +215,10 @@ export function summaryOf(state: SessionState, updatedAt: number): SessionSummar
   const turn = openTurn(state.root);
   if (!turn) return { status: state.undelivered.length > 0 ? 'undelivered' : 'idle', updatedAt };
   if (!turn.outcome) return { status: 'running', updatedAt };
-  const wakeAt = Math.min(...waitingIn(state, state.root).map(({ expiresAt }) => expiresAt ?? Infinity));
+  const wakeAt = waitingIn(state, state.root).reduce(
+    (first, { expiresAt }) => Math.min(first, expiresAt ?? Infinity),
+    Infinity,
+  );
   return wakeAt === Infinity ? { status: 'pending', updatedAt } : { status: 'pending', updatedAt, wakeAt };
 }
 

@@ -22,8 +22,15 @@ export interface SpawnOptions {
   readonly onWait?: () => () => PromiseLike<void> | void;
 }
 
+/** The structured output of a built agent. */
+type OutputOf<Child> = Child extends { run(input: Input): PromiseLike<RunResult<infer Output>> } ? Output : unknown;
+
 /** Runs an agent as a child and resolves when it has ended. Its approvals are raised to the root meanwhile. */
-export type Spawn = (agent: Spawnable, input: Input, options?: SpawnOptions) => Promise<RunResult>;
+export type Spawn = <Child extends Spawnable>(
+  agent: Child,
+  input: Input,
+  options?: SpawnOptions,
+) => Promise<RunResult<OutputOf<Child>>>;
 
 /** `paused`: all that the work still does is wait for children that wait for approval. */
 export type Ending =
@@ -51,7 +58,7 @@ export class Activity {
     this.#owner = owner;
   }
 
-  readonly spawn: Spawn = async (agent, input, options = {}) => {
+  readonly spawn: Spawn = async <Child extends Spawnable>(agent: Child, input: Input, options: SpawnOptions = {}) => {
     if (this.#over) {
       throw new BehalfError(
         'RUN_OVER',
@@ -73,7 +80,8 @@ export class Activity {
       try {
         const child = { id, owner: this.#owner, definition, input, options };
         const result = await runChild(this.frame, child, this.#brood);
-        if (result.status !== 'pending') return result;
+        // The loop has checked the output against the child's response format.
+        if (result.status !== 'pending') return result as RunResult<OutputOf<Child>>;
       } finally {
         this.#running.delete(id);
         this.#pauseIfIdle();
@@ -84,17 +92,25 @@ export class Activity {
     }
   };
 
+  get over(): boolean {
+    return this.#over;
+  }
+
   get hasSpawned(): boolean {
     return this.#running !== undefined;
   }
 
   /** Starts the work and waits for it. Work that returns at once costs no timer. */
   start(work: () => unknown, timeoutMs: number): Ending | Promise<Ending> {
+    const { host } = this.frame;
     let value: unknown;
+    host.calling = this;
     try {
       value = work();
     } catch (error) {
       return this.#ended({ status: 'threw', error });
+    } finally {
+      host.calling = undefined;
     }
     if (!isThenable(value)) return this.#ended({ status: 'returned', value });
     this.#work = Promise.resolve(value);

@@ -12,12 +12,20 @@ import { type Prepared, render } from './prepare.js';
 import { takeStep } from './step.js';
 import { closeCalls } from './turn.js';
 
-const LIMITS: ReadonlySet<string> = new Set(['STEP_LIMIT', 'REPEATED_FAILURE', 'TOKEN_LIMIT', 'SPEND_LIMIT']);
+const LIMITS: ReadonlySet<string> = new Set([
+  'STEP_LIMIT',
+  'REPEATED_FAILURE',
+  'TOKEN_LIMIT',
+  'SPEND_LIMIT',
+  'SCOPE_EXPIRED',
+  'SCOPE_REVOKED',
+]);
 
 /** The one loop. It reads the next move from the state, so a new turn, an approval and a restart are all alike to it. */
 async function advance(frame: Frame): Promise<void> {
   const { turn, host } = frame;
   let prepared: Prepared | undefined;
+  frame.assertLive();
   while (!turn.outcome && !(host.handingOver && !frame.parent)) {
     switch (turn.next) {
       case 'model':

@@ -1,3 +1,4 @@
+import { assertInForce } from '../authority/authority.js';
 import { type Reservation, reserve } from '../authority/reservation.js';
 import { gaugeOf, tokensOf } from '../context/estimate.js';
 import { BehalfError } from '../errors/behalf-error.js';
@@ -73,9 +74,12 @@ export async function attempt(
   if (!pricing && (hasCeiling(frame) || frame.lineage.some(({ trackCost }) => trackCost)))
     pricing = await listedPricing(frame, model);
 
+  // Another process may have revoked a shared account. For a metered one, the reservation finds that out.
+  for (const account of frame.authority.own.accounts) if (account.shared && !account.metered) await account.read();
   let reservation: Reservation | undefined;
   const accounts = frame.authority.own.accounts.filter(({ metered }) => metered);
   if (accounts.length > 0) {
+    assertInForce(frame.authority.own);
     const inputTokens = mostInputTokens(frame, model, request, bytes);
     const outputTokens = request.maxTokens ?? model.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS;
     reservation = await reserve(accounts, { inputTokens, outputTokens, pricing }, cancellation.signal);
@@ -112,6 +116,7 @@ export async function attempt(
   try {
     if (cancellation.reason) throw cancellation.reason;
     frame.assertLive();
+    assertInForce(frame.authority.own);
     sent = true;
     const reply = await model.generate(reservation ? { ...request, maxTokens: reservation.outputTokens } : request, {
       onDelta,

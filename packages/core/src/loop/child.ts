@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '../agent/definition.js';
+import { carryOver } from '../authority/carry-over.js';
 import { outboxOf } from '../authority/outbox.js';
 import { TenantContext } from '../authority/tenant.js';
 import { BehalfError } from '../errors/behalf-error.js';
@@ -41,6 +42,17 @@ function open(parent: Frame, { id, owner, definition, input, options }: Child, a
   log.record(id, { ...entry, parent: { thread: parent.thread.id, owner } });
 }
 
+/**
+ * Whose budget a child's own scope is. One that was made during the run is that child's alone. Any other serves each
+ * child that the same tool spawns under the same name.
+ */
+function holderOf({ host, thread }: Frame, parent: Frame, { owner, definition }: Child): string {
+  if (thread.tally) return thread.tally.holder;
+  if (definition.scope.madeAt > host.startedAt) return thread.id;
+  const spawner = parent.turn.calls.find(({ key }) => key === owner);
+  return JSON.stringify([spawner?.part.name ?? '', ...(thread.path ?? [])]);
+}
+
 async function deliver({ sink }: AgentDefinition, { records = [] }: Turn): Promise<void> {
   if (!sink) return;
   for (const record of records) outboxOf(sink).post(record);
@@ -54,7 +66,7 @@ export async function runChild(parent: Frame, child: Child, brood: Cancellation)
   parent.assertLive();
   if (brood.reason) throw brood.reason;
   const known = host.log.state.threads.get(child.id);
-  let { scope } = definition;
+  let scope = definition.scope.keepIn(host);
   if (options.scope && known?.turn) {
     scope = await scope.narrowAgain(options.scope, known.turn.input.at, known.used ?? UNUSED);
   } else if (options.scope) scope = scope.narrow(options.scope);
@@ -67,10 +79,16 @@ export async function runChild(parent: Frame, child: Child, brood: Cancellation)
 
   if (openTurn(thread)) {
     const cancellation = new Cancellation();
-    const unfollow = [cancellation.follow(brood), options.signal && cancellation.follow(options.signal)];
+    const unfollow = [
+      cancellation.follow(brood),
+      options.signal && cancellation.follow(options.signal),
+      definition.onStop?.((reason) => cancellation.cancel(reason)),
+    ];
     const frame = new Frame(host, agent, thread, turn, cancellation, parent);
     frame.onWait = options.onWait;
     try {
+      if (definition.scope.unstored.length > 0)
+        await carryOver(frame, definition.scope, holderOf(frame, parent, child));
       const here = (): Promise<RunResult> => TenantContext.run(turn.input.actor.tenant ?? '', () => host.run(frame));
       const isMember = !parent.parent && !options.scope && parent.prepared?.step.strategy?.member;
       await (host.placer && isMember ? place(host.placer, parent, frame, here) : here());

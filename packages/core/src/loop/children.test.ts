@@ -87,17 +87,33 @@ describe('an agent as a tool', () => {
       .builder.tools(helper.asTool())
       .build()
       .chat('hi');
-    expect(sink.records.map(({ action }) => action)).toEqual(['look']);
+    expect(sink.records.map(({ action, path }) => [action, path])).toEqual([['look', ['A']]]);
   });
 
   test('aborting the root closes the calls of its children', async () => {
+    const hang = spy('hang', { run: never });
     const run = scripted([call('A', { prompt: 'go' })])
-      .builder.tools(child('A', spy('hang', { run: never })).asTool())
+      .builder.tools(child('A', hang).asTool())
       .build()
       .run('hi');
-    await new Promise((resolve) => run.on(({ type, path }) => type === 'tool-call-start' && path && resolve()));
+    await expect.poll(() => hang.runs.length).toBe(1);
     run.abort();
     expect(outcomes(await run)).toEqual(['A:unknown', 'hang:unknown']);
+  });
+
+  test('ends when it is stopped, and does not run until it is started again', async () => {
+    const look = spy('look', { run: () => (look.runs.length === 1 ? never() : 'seen') });
+    const helper = child('A', look);
+    const { model, builder } = scripted(callThenSay(call('A', { prompt: 'go' })));
+    const root = builder.tools(helper.asTool()).build();
+    const run = root.run('hi');
+    await expect.poll(() => look.runs.length).toBe(1);
+    await helper.stop();
+    expect(outcomes(await run)).toEqual(['A:failed', 'look:unknown']);
+    expect(outcomes(await root.run('hi'))).toEqual(['A:failed']);
+    expect(resultsIn(model.requests.at(-1))[0].content).toContain('"A" is stopped');
+    await helper.start();
+    expect(outcomes(await root.run('hi'))).toEqual(['A:ok', 'look:ok']);
   });
 
   test('a message sent while a child waits denies its call, and the next turn works', async () => {
@@ -154,11 +170,11 @@ describe('delegated authority', () => {
     expect(await under(AuthorityScope.unrestricted(), (builder) => builder.approver(() => true), ask)).toEqual([]);
   });
 
-  test("a child cannot raise its parent's autonomy", async () => {
+  test.each(['CAUTIOUS', undefined])("a child cannot raise its parent's autonomy of %s", async (level) => {
     const write = spy('write', { risk: 'WRITE' });
     const lax = child('A', write, (builder) => builder.toolCallFilter(() => 'allow').autonomy('FULL_AUTO'));
     const { status } = await scripted([call('A', { prompt: 'go' })])
-      .builder.autonomy('CAUTIOUS')
+      .builder.autonomy(level)
       .tools(lax.asTool())
       .build()
       .run('hi');

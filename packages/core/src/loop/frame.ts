@@ -2,6 +2,7 @@ import type { AgentDefinition } from '../agent/definition.js';
 import { type Authority, delegate } from '../authority/authority.js';
 import { BehalfError } from '../errors/behalf-error.js';
 import type { EntryBody } from '../journal/entry.js';
+import type { Journal } from '../journal/journal.js';
 import type { Log } from '../journal/log.js';
 import type { Thread, Turn } from '../journal/state.js';
 import type { Delta, LLMClient } from '../model/client.js';
@@ -17,6 +18,11 @@ import { type SessionValues, valuesOf } from './values.js';
 /** What all the agents of one run share. */
 export interface Host {
   readonly log: Log;
+  readonly journal: Journal;
+  /** When the run began, by `performance.now()`. */
+  readonly startedAt: number;
+  /** The tool or strategy whose code is on the call stack now. */
+  calling?: Activity;
   /** Takes the deltas, which are not journalled. */
   readonly announce: Listener;
   /** Tool bodies that wait for a child's approval and cannot be run again, by idempotency key. */

@@ -8,7 +8,13 @@ import { nest } from './middleware.js';
 import type { StepReply } from './strategy.js';
 
 /** Failures that another model would not mend. */
-const FINAL: ReadonlySet<string> = new Set(['CONTEXT_OVERFLOW', 'TOKEN_LIMIT', 'SPEND_LIMIT']);
+const FINAL: ReadonlySet<string> = new Set([
+  'CONTEXT_OVERFLOW',
+  'TOKEN_LIMIT',
+  'SPEND_LIMIT',
+  'SCOPE_EXPIRED',
+  'SCOPE_REVOKED',
+]);
 
 function call(frame: Frame, model: LLMClient, request: ModelRequest, options: CallOptions): Promise<StepReply> {
   const cancellation = options.cancellation ?? frame.cancellation;

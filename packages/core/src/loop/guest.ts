@@ -98,7 +98,16 @@ export async function runGuest(
   relay: Relay,
 ): Promise<boolean> {
   const log = new RelayedLog(newState(key), (await journal.read(key)).entries, relay);
-  const host: Host = { log, announce: relay.announce, parked: new Map(), run, handingOver: false, guest: true };
+  const host: Host = {
+    log,
+    journal,
+    startedAt: performance.now(),
+    announce: relay.announce,
+    parked: new Map(),
+    run,
+    handingOver: false,
+    guest: true,
+  };
   const unfollow = log.cancellation.follow(relay.signal);
   try {
     return await TenantContext.run(key.tenant, async () => {

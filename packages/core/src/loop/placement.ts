@@ -36,8 +36,7 @@ export function isMovable({ authority, lineage }: Frame): boolean {
   return (
     lineage.every(({ approver }) => !approver) &&
     [...authority.own.accounts, ...authority.delegable.accounts].every(
-      ({ limited, shared, revoked, expiresAt = Infinity }) =>
-        (shared || !limited) && !revoked && Date.now() < expiresAt,
+      ({ limited, shared, revoked, expired }) => (shared || !limited) && !revoked && !expired,
     )
   );
 }

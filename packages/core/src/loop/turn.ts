@@ -52,7 +52,7 @@ export const outcomeUnknown = (why: string): string =>
 function verdictOn(call: Call, why: string, paused: boolean): { outcome: CallOutcome; content: string } {
   // In a pause, a started call can only be waiting for its child, and an idempotent one has nothing else in doubt.
   if (call.started?.idempotent && paused) return { outcome: 'failed', content: `Stopped before it finished: ${why}.` };
-  if (call.started) return { outcome: 'unknown', content: outcomeUnknown(why) };
+  if (call.started && !call.starting) return { outcome: 'unknown', content: outcomeUnknown(why) };
   if (call.answer?.approved === false) return { outcome: 'denied', content: `Denied: ${call.answer.reason ?? why}.` };
   return { outcome: 'not-run', content: `Not run: ${why}.` };
 }
@@ -68,9 +68,10 @@ export function closeCalls(log: Log, thread: Thread, why: string, paused = false
 
 /** Ends the unfinished children of a thread, or those that one call or step spawned. */
 export function closeChildren(log: Log, thread: Thread, why: string, owner?: string, paused = false): void {
-  for (const child of thread.children) {
-    const turn = openTurn(child);
-    if (!turn || (owner !== undefined && turn.input.parent?.owner !== owner)) continue;
+  if (!thread.children) return;
+  const children = owner === undefined ? [...thread.children.values()].flat() : (thread.children.get(owner) ?? []);
+  for (const child of children) {
+    if (!openTurn(child)) continue;
     closeCalls(log, child, why, paused);
     log.record(child.id, { type: 'outcome', status: 'interrupted' });
   }

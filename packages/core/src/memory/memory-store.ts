@@ -10,6 +10,14 @@ import { CONVERSATION_ID, Conversation } from './conversation.js';
 /** Whose conversation a store in memory holds before any agent uses it. The first agent takes it over. */
 const UNCLAIMED = '';
 
+/** Enough agents to tell one from several, and to name some. */
+const NAMED_AGENTS = 5;
+
+/** An agent's open sessions. */
+interface Opener {
+  open(id: string): Session;
+}
+
 function onlyOf(agents: readonly string[]): string {
   const [first] = agents;
   if (first !== undefined && agents.length === 1) return first;
@@ -24,7 +32,13 @@ function onlyOf(agents: readonly string[]): string {
 /** Holds all of an agent's sessions. Its message calls act on the conversation of the one agent that uses it. */
 export class MemoryStore {
   readonly journal: Journal;
-  readonly #agents = new Map<string, () => Session>();
+  /** Held weakly, so that a long-lived store keeps no agent alive. */
+  readonly #agents = new Map<string, WeakRef<Opener>>();
+  readonly #collected = new FinalizationRegistry<string>((agentId) => {
+    if (!this.#agents.get(agentId)?.deref()) this.#agents.delete(agentId);
+  });
+  /** The first agents that used it, whether or not they still live. */
+  readonly #users = new Set<string>();
   #unclaimed = false;
   #heir: string | undefined;
   /** The last conversation that was used without its agent, so that filling one does not read it anew for each message. */
@@ -84,9 +98,11 @@ export class MemoryStore {
   }
 
   /** Building an agent calls this. */
-  attach(agentId: string, conversation: () => Session): void {
+  attach(agentId: string, sessions: Opener): void {
     if (this.#unclaimed) this.#heir ??= agentId;
-    this.#agents.set(agentId, conversation);
+    if (this.#users.size < NAMED_AGENTS) this.#users.add(agentId);
+    this.#agents.set(agentId, new WeakRef(sessions));
+    this.#collected.register(sessions, agentId);
     this.#opened = undefined;
   }
 
@@ -97,15 +113,15 @@ export class MemoryStore {
 
   #sole(): Conversation {
     return new Conversation(() =>
-      this.#agents.size > 0
-        ? this.#open(onlyOf([...this.#agents.keys()]))
+      this.#users.size > 0
+        ? this.#open(onlyOf([...this.#users]))
         : this.#storedAgents().then((agents) => this.#open(onlyOf(agents))),
     );
   }
 
   #open(agentId: string): Session {
-    const own = this.#agents.get(agentId);
-    if (own) return own();
+    const own = this.#agents.get(agentId)?.deref();
+    if (own) return own.open(CONVERSATION_ID);
     const key = this.conversationKey(agentId, TenantContext.current() ?? '');
     const name = sessionName(key);
     if (this.#opened?.name !== name) this.#opened = { name, session: this.session(key) };

@@ -43,8 +43,11 @@ export const newTurn =
     }
     const agent = await agentFor(agentId);
     const entry = inputEntry(log, agent, log.state.key.tenant || undefined, input);
+    const unfinished = openTurn(log.state.root);
     const closed = abandon(log, 'a new message was sent instead') || undefined;
-    log.record('', Object.assign(entry, options, { scope: agent.scope.mark, closed }));
+    // A run that paused has had its end. One that crashed has not.
+    if (unfinished && !unfinished.outcome) log.record('', { type: 'outcome', status: 'interrupted' });
+    log.record('', Object.assign(entry, options, { closed }));
     return agent;
   };
 
@@ -60,7 +63,7 @@ export const decision =
     }
     const agent = await agentFor(log.state.root.turn?.input.actor.agentId);
     const entry = answerEntry(waiting.request, verdict);
-    log.record('', { type: 'resume', scope: agent.scope.mark });
+    log.record('', { type: 'resume' });
     log.record(waiting.thread.id, entry);
     denyWaiting(log, '', 'expired');
     return agent;
@@ -71,7 +74,7 @@ export const resumption: Opening = async (log, agentFor) => {
   const overdue = [...log.state.waiting.values()].some(({ request }) => hasExpired(request));
   if (!turn || (turn.outcome && !overdue)) return undefined;
   const agent = await agentFor(turn.input.actor.agentId);
-  log.record('', { type: 'resume', scope: agent.scope.mark });
+  log.record('', { type: 'resume' });
   denyWaiting(log, '', 'expired');
   return agent;
 };

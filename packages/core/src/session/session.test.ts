@@ -376,6 +376,23 @@ describe('input during a turn', () => {
     expect(roles(await one.history())).toEqual(Array(3).fill(['user', 'assistant', 'tool', 'assistant']).flat());
   });
 
+  test('from a tool that waits for it fails at once', async () => {
+    const agent = scripted(callThenSay(call('again')))
+      .builder.tools(spy('again', { run: () => agent.chat('more').catch(({ code }) => code) }))
+      .build();
+    await agent.chat('hi');
+    expect(resultsIn({ messages: await agent.getConversationHistory() })).toMatchObject([{ content: 'SESSION_BUSY' }]);
+  });
+
+  test('from a tool that does not wait for it queues', async () => {
+    let next;
+    const session = await scripted([call('later'), 'first', 'second'])
+      .builder.tools(spy('later', { run: () => void (next = session.send('more')) }))
+      .build()
+      .session();
+    expect([(await session.send('hi')).text, (await next).text]).toEqual(['first', 'second']);
+  });
+
   test('steers at the next step boundary', async () => {
     const { model, builder } = scripted([call('slow'), 'done']);
     const session = await builder.tools(slow()).build().session();
@@ -415,10 +432,28 @@ describe('a failing store', () => {
       .tools(pay)
       .build()
       .session();
-    expect(await session.send('hi')).toMatchObject({ status: 'error', error: { code: 'STORE_FAILED' } });
-    expect(pay.runs).toEqual([]);
+    const result = await session.send('hi');
+    expect([result.status, result.error.code]).toEqual(['error', 'STORE_FAILED']);
+    expect([outcomes(result), pay.runs]).toEqual([['pay:not-run'], []]);
     full = false;
     expect(outcomes(await session.resume())).toEqual(['pay:ok']);
+  });
+
+  test('leaves a run open, whose end the next message stores without taking it for its own', async () => {
+    let full = true;
+    const session = await scripted([call('pay'), 'fine'])
+      .builder.memoryStore(flaky(({ type }) => full && type === 'tool-result'))
+      .tools(spy('pay'))
+      .build()
+      .session();
+    await session.send('hi');
+    full = false;
+    const bounds = (events) =>
+      events.flatMap(({ type, result }) => (/^run-/.test(type) ? (result?.status ?? 'start') : []));
+    const run = session.send('again');
+    expect(bounds(await collect(run))).toEqual(['start', 'done']);
+    expect(outcomes(await run)).toEqual(['pay:unknown']);
+    expect(bounds(await session.events())).toEqual(['start', 'interrupted', 'start', 'done']);
   });
 
   test.each([

@@ -1,4 +1,6 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
 import type { AgentDefinition } from '../agent/definition.js';
+import { carryOver } from '../authority/carry-over.js';
 import type { LiabilitySink } from '../authority/liability.js';
 import { outboxOf } from '../authority/outbox.js';
 import { TenantContext } from '../authority/tenant.js';
@@ -34,30 +36,43 @@ const HANDED_OVER = {
 /** An abort returns at once, so it waits only for a sink that is quick. A slow one gets its records later. */
 const ABORT_PATIENCE_MS = 50;
 
-/** What a turn had done when its store failed. Calls that had started and have no result are `unknown`. */
+/** What a turn had done when its store failed. Calls whose bodies had begun and that have no result are `unknown`. */
 function lastKnown(state: SessionState): Partial<RunResult> {
   const { root } = state;
   if (!root.turn) return {};
   const { turns, usage, receipt } = resultOf(state, root, root.turn);
-  const unknown = [root, ...state.threads.values()].flatMap((thread) =>
+  const open = [root, ...state.threads.values()].flatMap((thread) =>
     (openTurn(thread)?.calls ?? [])
       .filter(({ started, result }) => started && !result)
-      .map(({ part, input }) => ({
+      .map(({ part, input, starting }) => ({
         name: part.name,
         input,
-        outcome: 'unknown' as const,
+        outcome: starting ? ('not-run' as const) : ('unknown' as const),
         ...(thread.path && { path: thread.path }),
       })),
   );
-  return { turns, usage, receipt: [...receipt, ...unknown] };
+  return { turns, usage, receipt: [...receipt, ...open] };
+}
+
+/** Work that a running tool queues on its own session comes after that tool, so the tool cannot wait for it. */
+async function refuseDeadlock(caller: Activity): Promise<void> {
+  await nextTick();
+  if (caller.over) return;
+  throw new BehalfError(
+    'SESSION_BUSY',
+    'A tool asked its own session for work that cannot start until the tool has ended. Use ctx.spawn or agent.run for another turn, or session.steer to add to this one.',
+  );
 }
 
 /** Does a session's work one job at a time, each under the lease. */
 export class Writer implements Host {
   readonly log: SessionLog;
+  readonly journal: Journal;
   readonly parked: Map<string, Activity> = new Map();
   readonly run = run;
   readonly placer: Placer | undefined;
+  startedAt = 0;
+  calling: Activity | undefined;
   handingOver = false;
   subscribers: readonly Listener[] = [];
   /** The jobs that wait or run, oldest first. */
@@ -66,6 +81,8 @@ export class Writer implements Host {
   #line: Promise<unknown> | undefined;
   #emit: Listener | undefined;
   #sink: LiabilitySink | undefined;
+  /** The last entry whose record this run has posted to the sink. */
+  #posted = 0;
   #last: RunResult | undefined;
   /** Those who wait for a turn to open, or for the runs to end. */
   #watchers: (() => void)[] = [];
@@ -75,6 +92,7 @@ export class Writer implements Host {
 
   constructor(options: SessionOptions) {
     this.#options = options;
+    this.journal = options.journal;
     this.placer = options.placer;
     this.log = new SessionLog(options.journal, options.key, this.announce);
   }
@@ -95,6 +113,7 @@ export class Writer implements Host {
     this.#line = before ? before.then(() => finished) : finished;
     if (this.jobs.add(cancellation).size === 1) this.#options.onActivity?.(true);
     try {
+      if (this.calling) await refuseDeadlock(this.calling);
       if (before) await cancellation.race(before);
       if (cancellation.reason) throw cancellation.reason;
       if (this.handingOver)
@@ -137,6 +156,8 @@ export class Writer implements Host {
       // Input that is steered in just after the outcome shares its commit, and belongs to no run.
       if (ended) return;
       if (event.type === 'run-start') started = true;
+      // The end of a crashed run that this one has closed is not this run's.
+      if (event.type === 'run-end' && !started) return;
       if (event.type === 'run-end') ended = event.result;
       emit(event);
     };
@@ -187,8 +208,8 @@ export class Writer implements Host {
     const { sink } = agent ?? (await this.#options.agent(state.root.turn?.input.actor.agentId));
     if (!sink) return;
     await this.log.commit();
-    this.#post(sink);
     const outbox = outboxOf(sink);
+    for (const record of state.undelivered) outbox.post(record);
     await outbox.flush(patienceMs);
     const { undelivered } = state;
     const owed = undelivered.findIndex((record) => !outbox.has(record));
@@ -205,10 +226,13 @@ export class Writer implements Host {
     if (agent && root.turn) {
       this.#dropParked();
       this.#sink = agent.sink;
+      this.#posted = 0;
+      this.startedAt = performance.now();
       this.#advancing = true;
       this.#wake();
-      if (agent.scope.mark && log.state.used.size > 0) await agent.scope.adopt(log.state);
-      result = await run(new Frame(this, agent, root, root.turn, cancellation));
+      const frame = new Frame(this, agent, root, root.turn, cancellation);
+      if (agent.scope.unstored.length > 0) await carryOver(frame, agent.scope, agent.id);
+      result = await run(frame);
       this.#advancing = false;
       if (!root.turn.outcome)
         result = { ...result, status: 'interrupted', error: new BehalfError(HANDED_OVER.code, HANDED_OVER.message) };
@@ -232,7 +256,11 @@ export class Writer implements Host {
   }
 
   #post(sink: LiabilitySink): void {
-    for (const record of this.log.state.undelivered) if (record.seq <= this.log.committed) outboxOf(sink).post(record);
+    const { committed, state } = this.log;
+    if (this.#posted === committed) return;
+    const fresh = state.undelivered.slice(state.undelivered.findLastIndex(({ seq }) => seq <= this.#posted) + 1);
+    for (const record of fresh) if (record.seq <= committed) outboxOf(sink).post(record);
+    this.#posted = committed;
   }
 
   #wake(): void {

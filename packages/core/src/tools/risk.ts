@@ -1,3 +1,5 @@
+import { BehalfError } from '../errors/behalf-error.js';
+
 const LEVELS = {
   READ_ONLY: 'low',
   BUILD_TEST: 'medium',
@@ -40,6 +42,15 @@ const UNASKED: Record<Autonomy, readonly RiskLevel[]> = {
   SUPERVISED: ['low', 'medium'],
   FULL_AUTO: ['low', 'medium', 'high'],
 };
+
+/** Returns the risk of a tool. Throws `INVALID_RISK` for any other name, which a filter would not recognise. */
+export function checkRisk(tool: string, risk: Risk): Risk {
+  if (Object.hasOwn(LEVELS, risk)) return risk;
+  throw new BehalfError(
+    'INVALID_RISK',
+    `Tool "${tool}" has the risk "${risk}", which does not exist. Use one of ${Object.keys(LEVELS).join(', ')}.`,
+  );
+}
 
 /** The level of a risk. A name that is not a risk counts as high. */
 export const riskLevel = (risk: Risk): RiskLevel => LEVELS[risk] ?? 'high';

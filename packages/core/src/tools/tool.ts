@@ -8,7 +8,8 @@ import type { SessionValues } from '../loop/values.js';
 import type { MediaPart, Message, TextPart } from '../messages/message.js';
 import type { LLMClient, ToolSpec } from '../model/client.js';
 import { type Duration, toMillis } from '../time/duration.js';
-import type { Risk } from './risk.js';
+import { noteToolName } from './known-names.js';
+import { checkRisk, type Risk } from './risk.js';
 import { type Check, checkerOf, type Infer, type JsonSchema, jsonSchemaOf, type Schema } from './schema.js';
 
 export type Awaitable<T> = T | PromiseLike<T>;
@@ -111,6 +112,8 @@ export function tool<S extends Schema = JsonSchema, Output = unknown>(
       `The input of tool "${config.name}" must be an object schema. Wrap it, as in z.object({ value: ... }).`,
     );
   }
+  if (typeof config.risk === 'string') checkRisk(config.name, config.risk);
+  noteToolName(config.name);
   return { ...rest, parameters, check: checkerOf(input), timeoutMs: toMillis(timeout) };
 }
 
