@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { messageOf } from '../errors/behalf-error.js';
 import { startTimer } from '../time/duration.js';
 import { classify } from './classify.js';
@@ -132,16 +133,16 @@ class Flight<Result> {
     };
     let length = 0;
     this.#silence?.refresh();
-    body.setEncoding('utf8');
+    const decoder = new StringDecoder();
     // Unlike `data`, `readable` hands over all the chunks of one network read together.
     body.on('readable', () => {
-      for (let text: string | null = body.read(); text !== null; text = body.read()) {
+      for (let bytes: Buffer | null = body.read(); bytes !== null; bytes = body.read()) {
         if (this.#settled) continue;
         this.#silence?.refresh();
-        length += text.length;
+        length += bytes.length;
         try {
           if (length > LONGEST_BODY) throw this.endpoint.error('MODEL_BAD_REQUEST', 'sent more than 256 MB');
-          if (!reader.feed(text)) continue;
+          if (!reader.feed(decoder.write(bytes))) continue;
           finish();
           const drain = setTimeout(() => this.#hangUp?.(), DRAIN_MS).unref();
           body.on('close', () => clearTimeout(drain));

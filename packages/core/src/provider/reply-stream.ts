@@ -74,7 +74,9 @@ export function replyStream<Event, Whole>(
       else held = held ? held + text : text.trimStart();
       if (form !== 'unknown') return ended;
       form = formOf(text);
-      if (form === 'stream') split(held);
+      if (form !== 'stream') return ended;
+      split(held);
+      held = '';
       return ended;
     }),
     end: guarded<void, Draft>(() => {
