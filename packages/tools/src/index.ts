@@ -3,7 +3,7 @@ export { fileTools } from './files/file-tools.js';
 export { type GitOptions, gitTools } from './git/git-tools.js';
 export { plugin } from './plugin.js';
 export { childEnvironment } from './process/environment.js';
-export { report, runProcess } from './process/run-process.js';
+export { runProcess } from './process/run-process.js';
 export type { SandboxOptions } from './shell/sandbox.js';
 export { type ShellOptions, shellTools } from './shell/shell-tools.js';
 export { type UtilityOptions, utilityTools } from './utility/utility-tools.js';

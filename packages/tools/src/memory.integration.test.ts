@@ -27,11 +27,13 @@ it('takes a gigabyte of output in bounded memory', async () => {
 
 it('searches large files, and names one whose line is too long to hold', async () => {
   const log = `${`${'x'.repeat(99)}\n`.repeat(400_000)}needle\n`;
-  const root = workspace({ 'a.txt': 'needle', 'b.log': log, 'one-line': 'x'.repeat(10_000), 'disk.img': '' });
-  for (const name of ['one-line', 'disk.img']) truncateSync(join(root, name), 2 ** 30);
+  const root = workspace({ 'a.txt': 'needle', 'b.log': log, 'mac/c.log': log.replaceAll('\n', '\r'), 'disk.img': '' });
+  for (let part = 0; part < 20; part++) appendFileSync(join(root, 'one-line'), Buffer.alloc(1e7, 'x'));
+  truncateSync(join(root, 'disk.img'), 2 ** 30);
   const search = (input: object) => driver(fileTools({ root })).call('file_search', { pattern: 'needle', ...input });
   const note = '["one-line" was not searched: it has a line of over 16 MB. Use file_read.]';
-  expect(await search({})).toBe(`a.txt:1:needle\nb.log:400001:needle\n${note}`);
+  expect(await search({})).toBe(`a.txt:1:needle\nb.log:400001:needle\nmac/c.log:400001:needle\n${note}`);
+  expect(await search({ path: 'mac' })).toBe('mac/c.log:400001:needle');
   expect(await search({ path: 'one-line' })).toContain(note);
   expect(await search({ glob: '!*.log' })).toBe(`a.txt:1:needle\n${note}`);
   await expect(search({ path: 'b.log', pattern: '(' })).rejects.toThrow('The pattern is not valid');

@@ -62,6 +62,29 @@ cat README.md | sort | uniq -c | sort -rn
 ls missing 2>/dev/null || echo none
 ls src 2>&1; pwd
 cd src && ls
+cd src && grep -rn TODO .
+cd src && ls *.ts
+ls *.md
+wc -l src/*.ts
+grep -rn TODO --include=*.ts .
+rg TODO -t ts
+rg KEY -g '!conf'
+rg --files
+jq -r '.scripts | keys[]' README.md
+jq .env.include README.md
+sed -n '/import/p;1,20p' src/a.ts
+sed -E 's|[a-z]+/|x\||g' src/a.ts
+awk -F, 'NR>1 {print $2, $NF}' README.md
+npm --version
+node -v
+command -v node
+test -f README.md && echo yes
+[ -d src ] || echo missing
+ls; echo "exit: $?"
+tree -L 2 -I node_modules
+find src -newer README.md
+sleep 2
+git remote get-url origin
 ls # && rm -rf src`,
   BUILD_TEST: lines`
 npm test
@@ -74,6 +97,15 @@ tsc --noEmit
 python -m pytest -k 'slow and db'
 cargo test
 go test ./...
+CI=1 npm test
+timeout 60 npm test
+npm -w packages/a test
+npm ls --depth=0
+pnpm --version
+npx eslint *.md src/*.ts
+npm run build && ls src/*.js
+git diff && npm test
+uv run pytest -x
 make
 make -j4 test
 cd src && npm test 2>&1 | tail -n 20`,
@@ -83,6 +115,9 @@ touch m
 mkdir -p a/b
 cp README.md copy.md
 mv src/a.ts src/c.ts
+cp -r src copy
+sed -i s/a/b/ README.md
+chmod +x src/a.ts
 echo hi > m
 echo hi >> m
 cat README.md | tee m
@@ -142,6 +177,7 @@ cd .git && touch x
 cp README.md .git/hooks
 echo A=1 > .env
 echo A=1 > notes
+sed -i s/a/b/ .env
 mv .env plain.txt
 curl -o .git/config https://example.com
 git push --force
@@ -256,7 +292,45 @@ wc --files0-from=.env
 tail -f README.md
 date 010100002030
 date -s tomorrow
-sed -i s/a/b/ README.md
+sed -i.bak s/a/b/ README.md
+sed 's/a/b/w m' README.md
+sed 's/a/b/e' README.md
+sed 's/[/]/x/w/p' README.md
+sed 's/[^]/]/x/w/p' README.md
+awk '{print > "m"}' README.md
+awk '{print $1}' .env
+jq -n env
+jq '$ENV.PATH' README.md
+jq 'import "secrets" as $s; $s' README.md
+jq . .env
+test -v 'a[$(id)]'
+test -f /etc/passwd
+command ls
+cat *
+cat conf/*
+cat */server.key
+echo ../*
+echo out/*
+echo .*
+l* src
+touch -- -o.md && sort *.md
+git diff src/*.ts
+git init && git diff
+grep -r KEY --include=*.key .
+grep -r KEY --exclude=a --include=*.ts .
+rg KEY --hidden -g '!conf'
+rg KEY -g '*'
+cd src; grep -r KEY .
+cd src | grep -r KEY .
+cd src || grep -r KEY .
+true || cd src && grep -r KEY .
+cd src && ls; cat *
+NODE_OPTIONS=--inspect npm test
+timeout 5 frobnicate
+pnpm -w publish test
+npm -w 'a test' publish
+chmod +s src/a.ts
+tree -Io x m
 sed -n '1w m' README.md
 sed -n '1e id' README.md
 awk 'BEGIN { system("id") }'

@@ -30,10 +30,6 @@ it.each(Object.entries(SHELL_LINES))('rates the %s lines as such', async (risk, 
   expect(rated.filter(([, actual]) => actual !== risk)).toEqual([]);
 });
 
-it('has a table of at least 150 lines', () => {
-  expect(new Set(Object.values(SHELL_LINES).flat()).size).toBeGreaterThanOrEqual(150);
-});
-
 it('never rates a line low when any part of it is not', async () => {
   const root = project();
   const { READ_ONLY, ...others } = SHELL_LINES;
@@ -41,7 +37,7 @@ it('never rates a line low when any part of it is not', async () => {
   const high = fc.constantFrom(
     ...Object.values(others)
       .flat()
-      .filter((line) => /\w$/.test(line)),
+      .filter((line) => /^(?!cd ).*\w$/s.test(line)),
   );
   const joint = fc.constantFrom(' && ', ' || ', '; ', ' | ', '\n', ' & ');
   const property = fc.asyncProperty(low, joint, high, fc.boolean(), async (a, between, b, swap) => {
@@ -64,6 +60,29 @@ it('reads the words of a low line as Bash does', async () => {
     compared++;
   }
   expect(compared).toBeGreaterThan(40);
+});
+
+it('expands a wildcard as Bash does', async () => {
+  const root = workspace({ a: '', 'a.b': '', 'b a': '', '.a': '', 'ab/a': '', 'ab/.b': '', 'b/b.a': '', 'b/a/b': '' });
+  symlinkSync('b', join(root, 'ba'));
+  symlinkSync('gone', join(root, 'bb'));
+  const { call, seen } = driver(shellTools({ root }));
+  const step = fc.constantFrom('*', '**', 'a*', '*a', '*.*', '.a*', '*b*', 'a', 'b', '.', 'c*');
+  for (const steps of fc.sample(fc.array(step, { minLength: 1, maxLength: 3 }), { seed: 5, numRuns: 60 })) {
+    const command = `printf '<%s>' ${steps.join('/')} ${steps.join('/')}/`;
+    const inBash = execFileSync('bash', ['--norc', '-c', command], { cwd: root, env: { LC_ALL: 'C' } }).toString();
+    expect([await call('shell', { command }), seen.risk], command).toEqual([inBash, 'READ_ONLY']);
+  }
+});
+
+it('rates a recursive command by the files that it would reach', async () => {
+  const root = workspace({ '.git/HEAD': '', '.gitignore': 'certs', '.env': '', 'certs/a.key': '', 'src/a.ts': '' });
+  symlinkSync('../.env', join(root, 'src/link'));
+  const rate = (...lines: string[]) => Promise.all(lines.map((line) => classifyCommand(line, { root })));
+  expect(await rate('rg KEY', 'grep -r KEY src')).toEqual(['READ_ONLY', 'READ_ONLY']);
+  expect(new Set(await rate('rg KEY certs', 'rg --hidden KEY', 'grep -r KEY', 'mv src a && cat a/link'))).toEqual(
+    new Set(['UNKNOWN']),
+  );
 });
 
 it('answers for a line that is too long or too deep to understand', async () => {

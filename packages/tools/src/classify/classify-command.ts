@@ -7,7 +7,7 @@ export const LONGEST_COMMAND = 100_000;
 
 /** Rates a line and plans its run. The parser is loaded on first use. */
 export async function planCommand(command: string, root: string): Promise<LinePlan> {
-  if (command.length > LONGEST_COMMAND) return { risk: 'UNKNOWN' };
+  if (command.length > LONGEST_COMMAND) return { risk: 'UNKNOWN', gitReads: [] };
   const { planLine } = await import('./line-plan.js');
   return planLine(command, root);
 }

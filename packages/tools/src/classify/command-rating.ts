@@ -14,6 +14,8 @@ export interface Rating {
   readonly argv?: readonly string[];
   readonly gitRead?: GitRead;
   readonly gitWrite?: GitWrite;
+  /** Where the line may be once the command has succeeded, if it moves. */
+  readonly folders?: ReadonlySet<string>;
 }
 
 const UNKNOWN: Rating = { risk: 'UNKNOWN' };
@@ -31,7 +33,7 @@ function unlessRefused<Result>(check: () => Result): Result | undefined {
 
 function rateGit(args: readonly string[], { root, folders }: Whereabouts): Rating {
   // Another folder may hold another repository, and "git git" would be an alias.
-  if (folders.size > 1 || args.find((word) => word !== '--no-pager') === 'git') return UNKNOWN;
+  if (folders.size > 1 || !folders.has(root) || args.find((word) => word !== '--no-pager') === 'git') return UNKNOWN;
   const read = unlessRefused(() => planRead(args, root));
   if (read) return { risk: read.risk, argv: ['git', ...read.args], gitRead: read };
   const write = unlessRefused(() => planWrite(args, root));
@@ -42,12 +44,10 @@ function rateGit(args: readonly string[], { root, folders }: Whereabouts): Ratin
 function rateCd(args: readonly string[], { root, folders }: Whereabouts): Rating {
   const [path = ''] = args;
   if (args.length !== 1 || /^(-|$)|\.\./.test(path) || folders.size >= MOST_FOLDERS) return UNKNOWN;
-  for (const folder of [...folders]) {
-    const place = unlessRefused(() => locate(root, path, folder));
-    if (place?.absolute !== resolve(folder, path)) return UNKNOWN;
-    folders.add(place.absolute);
-  }
-  return { risk: 'READ_ONLY', argv: ['cd', path] };
+  const isPlain = (folder: string): boolean =>
+    unlessRefused(() => locate(root, path, folder))?.absolute === resolve(folder, path);
+  if (![...folders].every(isPlain)) return UNKNOWN;
+  return { risk: 'READ_ONLY', argv: ['cd', path], folders: new Set([...folders].map((each) => resolve(each, path))) };
 }
 
 /** Rates one command. */

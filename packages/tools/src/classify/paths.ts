@@ -1,61 +1,63 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Risk } from '@behalf/core';
-import { isSecretsFile } from '@behalf/core/spi';
 import { locate, type Place, readRisk, writeRisk } from '../workspace/workspace.js';
+import type { Reach, Tree } from './trees.js';
 import { worst } from './worst.js';
 
 /** The root, and every folder that the line may be in by now: a `cd` can fail, or be in a subshell. */
 export interface Whereabouts {
   readonly root: string;
-  readonly folders: Set<string>;
-  /** How much of the disk has been looked through for the whole line. */
-  readonly walked: { entries: number };
+  readonly folders: ReadonlySet<string>;
+  /** The folders that the line reads through. They are looked into last, and until then count as harmless. */
+  readonly trees: Tree[];
 }
 
-/** What a command does with a path: sees its name, reads the file, reads all that is under it, or writes it. */
-export type Access = 'name' | 'file' | 'tree' | 'write';
+/** What a command does with a path: sees its name, reads the file, or writes it. */
+export type Access = 'name' | 'file' | 'write';
 
-const MOST_ENTRIES = 10_000;
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
-const isFolder = (place: Place): boolean => statSync(place.absolute, { throwIfNoEntry: false })?.isDirectory() ?? false;
-
-/** A tree too large to check quickly may hold anything. */
-function mayHoldSecrets(top: Place, { walked }: Whereabouts): boolean {
-  const folders = [{ absolute: top.absolute, path: top.path }];
-  if (walked.entries > MOST_ENTRIES) return true;
-  for (const folder of folders) {
-    for (const entry of readdirSync(folder.absolute, { withFileTypes: true })) {
-      const path = `${folder.path}/${entry.name}`;
-      if (++walked.entries > MOST_ENTRIES || entry.isSymbolicLink() || isSecretsFile(path)) return true;
-      if (entry.isDirectory()) folders.push({ absolute: join(folder.absolute, entry.name), path });
-    }
-  }
-  return false;
-}
-
-function riskAt(place: Place, access: Access, where: Whereabouts): Risk {
+function riskAt(place: Place, access: Access): Risk {
   switch (access) {
     case 'name':
       return 'READ_ONLY';
     case 'write':
       return writeRisk(place);
     case 'file':
-      return isFolder(place) ? 'UNKNOWN' : readRisk(place);
-    case 'tree':
-      return isFolder(place) && mayHoldSecrets(place, where) ? 'UNKNOWN' : readRisk(place);
+      return isFolder(place.absolute) ? 'UNKNOWN' : readRisk(place);
   }
 }
 
-/** The risk of using some paths. One that is outside the root, or cannot be resolved, is `UNKNOWN`. */
-export function pathsRisk(paths: readonly string[], access: Access, where: Whereabouts): Risk {
-  const { root, folders } = where;
-  const riskOf = (path: string, folder: string): Risk => {
-    try {
-      return riskAt(locate(root, path, folder), access, where);
-    } catch {
-      return 'UNKNOWN';
-    }
-  };
-  return worst([...new Set(paths)].flatMap((path) => [...folders].map((folder) => riskOf(path, folder))));
+/** A path that is outside the root, or cannot be resolved, is `UNKNOWN`. */
+function riskFrom(root: string, folder: string, path: string, rate: (place: Place) => Risk): Risk {
+  try {
+    return rate(locate(root, path, folder));
+  } catch {
+    return 'UNKNOWN';
+  }
+}
+
+/** The risk of using some paths. */
+export function pathsRisk(paths: readonly string[], access: Access, { root, folders }: Whereabouts): Risk {
+  const rate = (place: Place): Risk => riskAt(place, access);
+  return worst([...new Set(paths)].flatMap((path) => [...folders].map((folder) => riskFrom(root, folder, path, rate))));
+}
+
+/** The risk of reading some files, and what is in reach in those that are folders. */
+export function treesRisk(paths: readonly string[], reach: Reach, where: Whereabouts): Risk {
+  const risks = [...where.folders].flatMap((folder) => {
+    const tops: string[] = [];
+    const each = [...new Set(paths)].map((path) =>
+      riskFrom(where.root, folder, path, (place) => {
+        if (!isFolder(place.absolute)) return readRisk(place);
+        tops.push(path);
+        // Behind a link, the names of its files would not tell where they are.
+        return path !== '-' && place.absolute === resolve(folder, path) ? readRisk(place) : 'UNKNOWN';
+      }),
+    );
+    if (tops.length > 0) where.trees.push({ ...reach, folder, tops });
+    return each;
+  });
+  return worst(risks);
 }

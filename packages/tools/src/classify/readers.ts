@@ -1,118 +1,145 @@
-import { hasProgramsIn } from '../process/environment.js';
-import { type Arguments, hasFlag, parseArguments, type Syntax } from './arguments.js';
+import type { Risk } from '@behalf/core';
+import { isWorkspaceProgram } from '../process/environment.js';
+import { type Arguments, parseArguments, type Syntax } from './arguments.js';
 import { type Access, pathsRisk, type Whereabouts } from './paths.js';
+import { isPlainAwk, isPlainJq, isPlainSed } from './scripts.js';
+import { GREP, grepRisk, RG, rgRisk } from './searchers.js';
 
-interface Reader {
-  readonly syntax: Syntax;
-  /** What it does with its operands. `text` operands are not paths. */
-  readonly access: Access | 'text';
-  /** Picks the operands that are paths, or refuses with `undefined`. By default all are. */
-  readonly paths?: (args: Arguments) => readonly string[] | undefined;
-}
+/** Rates a command's arguments, once its flags are known. */
+export type Rate = (args: Arguments, where: Whereabouts) => Risk;
 
-const reader = (access: Reader['access'], syntax: Syntax = '', paths?: Reader['paths']): Reader => ({
-  access,
-  syntax,
-  paths,
-});
-const atMost =
-  (count: number): Reader['paths'] =>
-  ({ operands }) =>
-    operands.length <= count ? operands : undefined;
+const paths =
+  (access: Access, most = Number.POSITIVE_INFINITY): Rate =>
+  ({ operands }, where) =>
+    operands.length <= most ? pathsRisk(operands, access, where) : 'UNKNOWN';
+const names = paths('name');
+const files = paths('file');
+const nothing = paths('name', 0);
 
-/** The first operand is the pattern, unless a flag gave it. With no path, a recursive search reads the folder. */
-function searched(args: Arguments, recursive: boolean): readonly string[] {
-  const paths = args.operands.slice(hasFlag(args, '-e --regexp --files') ? 0 : 1);
-  return paths.length === 0 && recursive ? ['.'] : paths;
-}
+const texts =
+  (isPlain: (text: string, where: Whereabouts) => boolean = () => true): Rate =>
+  ({ operands }, where) =>
+    operands.every((text) => isPlain(text, where)) ? 'READ_ONLY' : 'UNKNOWN';
 
-const SEARCH = '-i --ignore-case -n --line-number -v -w -x -c --count -l -o -q -F -P -H -e= --regexp= -m= -A= -B= -C=';
-const GREP = reader(
-  'tree',
-  `${SEARCH} -E -h -s -I -L -r --recursive --include= --exclude= --exclude-dir= --color?`,
-  (args) => searched(args, hasFlag(args, '-r --recursive')),
-);
-const ENDS = reader('file', '-# -n= --lines= -c= --bytes= -q');
-const CHECKSUM = reader('file');
+const scriptOnFiles =
+  (isPlain: (script: string) => boolean): Rate =>
+  ({ operands: [script = '', ...rest] }, where) =>
+    isPlain(script) ? pathsRisk(rest, 'file', where) : 'UNKNOWN';
+
+/** A low line runs without the workspace's own programs, so of one it would give another answer than the user's shell. */
+const isSystemProgram = (name: string, { root }: Whereabouts): boolean =>
+  /^\w[\w.+-]*$/.test(name) && !isWorkspaceProgram(name, root);
+
+const ENDS = '-# -n= --lines= -c= --bytes= -q';
 
 /** Commands that only print, with the flags known to keep them so. */
-const READERS: ReadonlyMap<string, Reader> = new Map(
-  Object.entries({
-    ls: reader('name', '-a -A -l -h -1 -d -F -i -n -p -r -R -s -S -t --all --color?'),
-    tree: reader('name', '-a -d -f -F -L= --dirsfirst --gitignore', ({ flags, operands }) =>
-      /^\d*$/.test(flags.get('-L')?.join('') ?? '') ? operands : undefined,
-    ),
-    du: reader('name', '-a -c -h -k -m -s -d= --max-depth='),
-    stat: reader('name'),
-    cat: reader('file', '-n -b -s -A -e -t -v -E -T'),
-    head: ENDS,
-    tail: ENDS,
-    nl: reader('file', '-b='),
-    wc: reader('file', '-l -w -c -m -L'),
-    cut: reader('file', '-d= -f= -c= -b= -s'),
-    sort: reader('file', '-b -f -h -n -r -s -u -V -k= -t='),
-    // Its second operand is a file to write.
-    uniq: reader('file', '-c -d -i -u', atMost(1)),
-    diff: reader('file', '-u -U= -q -s -w -b -B -i -y --brief --strip-trailing-cr', atMost(2)),
-    cmp: reader('file', '-s', atMost(2)),
-    file: reader('file', '-b --mime --mime-type'),
-    md5sum: CHECKSUM,
-    sha1sum: CHECKSUM,
-    sha256sum: CHECKSUM,
-    grep: GREP,
-    egrep: GREP,
-    fgrep: GREP,
-    rg: reader('tree', `${SEARCH} -S -N -g= --glob= -t= --type= --files --no-heading`, (args) => searched(args, true)),
-    // Its scripts can write files and run programs, so only "print these lines" is understood.
-    sed: reader('file', '-n', ({ operands: [script = '', ...paths] }) =>
-      /^\d+(,(\d+|\$))?p$/.test(script) ? paths : undefined,
-    ),
+const READERS: ReadonlyMap<string, readonly [Syntax, Rate]> = new Map(
+  Object.entries<[Syntax, Rate]>({
+    ls: ['-a -A -l -h -1 -d -F -i -n -p -r -R -s -S -t --all --color? --group-directories-first', names],
+    tree: ['-a -d -f -F -L= -I= --dirsfirst --gitignore', names],
+    du: ['-a -c -h -k -m -s -d= --max-depth=', names],
+    df: ['-h -k', names],
+    stat: ['-c= --format=', names],
+    realpath: ['', names],
+    readlink: ['-f', names],
+    cat: ['-n -b -s -A -e -t -v -E -T', files],
+    tac: ['', files],
+    head: [ENDS, files],
+    tail: [ENDS, files],
+    nl: ['-b=', files],
+    wc: ['-l -w -c -m -L', files],
+    cut: ['-d= -f= -c= -b= -s', files],
+    sort: ['-b -f -h -n -r -s -u -V -k= -t=', files],
+    // The second operand of these two is a file to write.
+    uniq: ['-c -d -i -u', paths('file', 1)],
+    xxd: ['', paths('file', 1)],
+    od: ['-c', files],
+    diff: ['-u -U= -q -s -w -b -B -i -y --brief --strip-trailing-cr', paths('file', 2)],
+    cmp: ['-s', paths('file', 2)],
+    file: ['-b --mime --mime-type', files],
+    md5sum: ['', files],
+    sha1sum: ['', files],
+    sha256sum: ['', files],
+    grep: [GREP, grepRisk],
+    egrep: [GREP, grepRisk],
+    fgrep: [GREP, grepRisk],
+    rg: [RG, rgRisk],
+    sed: ['-n -E -r', scriptOnFiles(isPlainSed)],
+    awk: ['-F=', scriptOnFiles(isPlainAwk)],
+    jq: ['-r --raw-output -c --compact-output -e -s --slurp -S --sort-keys -M', scriptOnFiles(isPlainJq)],
     // Any other operand sets the clock.
-    date: reader('text', '-u -R -I?', ({ operands }) => (operands.every((each) => each[0] === '+') ? [] : undefined)),
-    tr: reader('text', '-c -d -s'),
-    basename: reader('text'),
-    dirname: reader('text'),
-    which: reader('text', '-a'),
-    uname: reader('text', '-a -m -r -s', atMost(0)),
-    pwd: reader('text', '-P', atMost(0)),
-    whoami: reader('text', '', atMost(0)),
-    true: reader('text', '', atMost(0)),
-    false: reader('text', '', atMost(0)),
+    date: ['-u -R -I?', texts((format) => format.startsWith('+'))],
+    sleep: ['', texts((seconds) => /^[\d.]+$/.test(seconds))],
+    tr: ['-c -d -s', texts()],
+    basename: ['', texts()],
+    dirname: ['', texts()],
+    which: ['-a', texts(isSystemProgram)],
+    uname: ['-a -m -r -s', nothing],
+    id: ['-u -g -n', nothing],
+    pwd: ['-P', nothing],
+    nproc: ['', nothing],
+    whoami: ['', nothing],
+    true: ['', nothing],
+    false: ['', nothing],
   }),
 );
 
 /** These read an attached value differently: `tree` as more flags, and `rg` without a leading `=`. */
 const AS_TYPED: readonly string[] = ['tree', 'rg'];
+const TREE_MISREADS = /^-[a-zA-Z]*(I.|L\d*\D)/s;
 
-const FIND_TESTS = /^-(i?name|i?path|type|maxdepth|mindepth|size|mtime|mmin)$/;
+/** Others, such as pnpm, cargo and go, first run or fetch the version that the project names. */
+const VERSION = /^((node|npm) -v|python3? -V|(node|npm|git|python3?|jq|rg|bash|make|gcc) --version)$/;
+
+const FIND_TESTS = /^-(i?name|i?path|type|maxdepth|mindepth|size|mtime|mmin|newer)$/;
 const FIND_WORDS = /^([()!]|-(o|or|a|and|not|print0?|prune|empty))$/;
 
 function findIsPlain(args: readonly string[], where: Whereabouts): boolean {
   const first = args.findIndex((word) => /^[-(!),]/.test(word));
-  const paths = first < 0 ? args : args.slice(0, first);
-  const expression = args.slice(paths.length).values();
+  const named = args.slice(0, first < 0 ? undefined : first);
+  const expression = args.slice(named.length).values();
   for (const word of expression) {
-    if (FIND_TESTS.test(word) ? expression.next().done : !FIND_WORDS.test(word)) return false;
+    if (FIND_WORDS.test(word)) continue;
+    const { value } = expression.next();
+    if (!FIND_TESTS.test(word) || value === undefined) return false;
+    if (word === '-newer') named.push(value);
   }
-  return pathsRisk(paths, 'name', where) === 'READ_ONLY';
+  return pathsRisk(named, 'name', where) === 'READ_ONLY';
+}
+
+const testIsPlain = (args: readonly string[], where: Whereabouts): boolean =>
+  args.length === 2 && /^-[defrswxL]$/.test(args[0] ?? '') && pathsRisk(args.slice(1), 'name', where) === 'READ_ONLY';
+
+/** The commands whose arguments are not flags and operands. */
+function isPlainAsTyped([name = '', ...args]: readonly string[], where: Whereabouts): boolean {
+  switch (name) {
+    case 'echo':
+      return true;
+    case 'printf':
+      // The built-in assigns to a variable with `-v` or `%n`.
+      return /^(?!-)[^%]*$/.test(args[0]?.replace(/%[sd%]/g, '') ?? '-');
+    case 'find':
+      return findIsPlain(args, where);
+    case 'test':
+      return testIsPlain(args, where);
+    case '[':
+      return args.at(-1) === ']' && testIsPlain(args.slice(0, -1), where);
+    case 'command':
+      return args[0] === '-v' && args.slice(1).every((each) => isSystemProgram(each, where));
+    default:
+      return args.length === 1 && VERSION.test(`${name} ${args[0]}`) && isSystemProgram(name, where);
+  }
 }
 
 /** If the command is understood and only reads what it may, the words to run it with. */
 export function asReader(argv: readonly string[], where: Whereabouts): readonly string[] | undefined {
+  if (isPlainAsTyped(argv, where)) return argv;
   const [name = '', ...args] = argv;
-  if (name === 'echo') return argv;
-  // The built-in assigns to a variable with `-v` or `%n`.
-  if (name === 'printf') return /^(?!-)[^%]*$/.test(args[0]?.replace(/%[sd%]/g, '') ?? '-') ? argv : undefined;
-  if (name === 'find') return findIsPlain(args, where) ? argv : undefined;
-  // A low line runs without the workspace's own programs, so these would give another answer than the user's shell.
-  if (['which', 'node'].includes(name) && hasProgramsIn(where.root)) return undefined;
-  if (args.length === 1 && args[0] === '--version' && ['node', 'git'].includes(name)) return argv;
-
-  const known = READERS.get(name);
-  const parsed = known && parseArguments(args, known.syntax);
-  if (!known || !parsed || 'unknown' in parsed) return undefined;
-  const paths = known.paths ? known.paths(parsed) : parsed.operands;
-  if (!paths || (known.access !== 'text' && pathsRisk(paths, known.access, where) !== 'READ_ONLY')) return undefined;
+  const reader = READERS.get(name);
+  if (!reader || (name === 'tree' && args.some((word) => TREE_MISREADS.test(word)))) return undefined;
+  const [syntax, rate] = reader;
+  const parsed = parseArguments(args, syntax);
+  if ('unknown' in parsed || rate(parsed, where) !== 'READ_ONLY') return undefined;
   if (AS_TYPED.includes(name)) return argv;
   const guard = parsed.operands.some((operand) => operand.startsWith('-')) ? ['--'] : [];
   return [name, ...parsed.words, ...guard, ...parsed.operands];

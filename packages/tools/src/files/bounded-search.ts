@@ -1,18 +1,23 @@
 import { statSync } from 'node:fs';
 import { BehalfError } from '@behalf/core';
+import { ripgrep } from '../process/ripgrep.js';
 import { kindOf } from '../workspace/file-kind.js';
+import { lineEndOf, textChunks } from '../workspace/file-text.js';
 import { type OpenFile, withFile } from '../workspace/open-file.js';
 import { locate } from '../workspace/workspace.js';
-import { LARGE_BYTES, ripgrep, type Scan } from './ripgrep.js';
+import { Matches } from './matches.js';
+import { LARGE_BYTES, runScan, type Scan } from './scan.js';
 
 const BLOCK_BYTES = LARGE_BYTES / 2;
+const MOST_MEGABYTES = 256;
 
 /** A line above `LARGE_BYTES` fills a whole block, so it is enough to read each block up to its first line end. */
 async function hasHugeLine(file: OpenFile): Promise<boolean> {
+  const lineEnd = lineEndOf(file);
   for (let start = 0; start + BLOCK_BYTES <= file.size; start += BLOCK_BYTES) {
     let length = 0;
     for await (const chunk of file.chunks(start)) {
-      if (chunk.includes('\n')) break;
+      if (chunk.includes(lineEnd)) break;
       length += chunk.length;
       if (length >= BLOCK_BYTES) return true;
     }
@@ -20,39 +25,64 @@ async function hasHugeLine(file: OpenFile): Promise<boolean> {
   return false;
 }
 
-/**
- * Searches as `ripgrep` does, in bounded memory: a large file is searched only once its lines are known to fit.
- * Gives back a note for each file that could not be searched.
- */
-export async function boundedSearch(scan: Scan, take: (path: string, rest: string) => boolean): Promise<string[]> {
-  const { root, signal } = scan;
+/** Searches all that is safe to search unseen, and names the files that are not. */
+async function searchAtOnce(scan: Scan): Promise<{ matches: Matches; large: string[] }> {
   const large: string[] = [];
-  const notes: string[] = [];
-  let goesOn = true;
-  const taking: typeof take = (path, rest) => {
-    goesOn = take(path, rest);
-    return goesOn;
-  };
+  async function within(bound: Pick<Scan, 'megabytes' | 'onLarge'>): Promise<Matches> {
+    const matches = new Matches();
+    await runScan({ ...scan, ...bound }, (path, line) => matches.add(path, line));
+    return matches;
+  }
   const stats = statSync(scan.place.absolute, { throwIfNoEntry: false });
-  if (stats?.isFile() && stats.size > LARGE_BYTES) large.push(scan.place.path);
-  else await ripgrep({ ...scan, onLarge: (path) => large.push(path) }, taking);
+  if (stats?.isFile() && stats.size > LARGE_BYTES) return { matches: new Matches(), large: [scan.place.path] };
+  try {
+    // Asking every file's size adds a sixth to a search, so it waits until a limit on memory has been hit.
+    if (process.platform === 'linux') return { matches: await within({ megabytes: MOST_MEGABYTES }), large };
+  } catch (error) {
+    if (!BehalfError.is(error, 'LIMIT_EXCEEDED')) throw error;
+  }
+  return { matches: await within({ onLarge: (path) => large.push(path) }), large };
+}
 
-  for (const path of large.sort()) {
-    if (!goesOn) break;
+/** The lines as `file_read` numbers them, with the only line end that ripgrep knows. */
+async function* withLineFeeds(file: OpenFile): AsyncGenerator<string> {
+  for await (const text of textChunks(file, undefined, false)) yield text.replaceAll('\n', ' ').replaceAll('\r', '\n');
+}
+
+/** Searches a large file, or one whose lines ripgrep may have misread. Gives a note if it cannot be searched. */
+function searchAlone(scan: Scan, path: string, isLarge: boolean, matches: Matches): Promise<string | undefined> {
+  const { root, signal, options } = scan;
+  const place = locate(root, path);
+  return withFile(place, signal, async (file) => {
+    const endsInReturns = lineEndOf(file) === '\r';
+    if (!isLarge && !endsInReturns) return;
+    matches.drop(path);
+    if (matches.full || place.secret || kindOf(file.head).type !== 'text') return;
+    if (await hasHugeLine(file)) {
+      return `["${path}" was not searched: it has a line of over ${BLOCK_BYTES / 1e6} MB. Use file_read.]`;
+    }
+    const take = (_: string, line: string): boolean => matches.add(path, line);
+    if (endsInReturns) {
+      const run = { args: [...options, '-'], cwd: root, signal, input: withLineFeeds(file) };
+      await ripgrep(run, (line) => take(path, line.split('\0')[1] ?? ''));
+    } else await runScan({ ...scan, place, glob: undefined, options: [...options, '--no-mmap'] }, take);
+    return undefined;
+  });
+}
+
+/** Searches in bounded memory, whatever the line ends. There is a note for each file that could not be searched. */
+export async function boundedSearch(scan: Scan): Promise<{ matches: Matches; notes: string[] }> {
+  const { matches, large } = await searchAtOnce(scan);
+  const notes: string[] = [];
+  for (const path of [...large, ...matches.withDoubtfulLineEnds()].sort()) {
     try {
-      const place = locate(root, path);
-      const fits = await withFile(place, signal, async (file) => {
-        if (place.secret || kindOf(file.head).type !== 'text') return false;
-        if (!(await hasHugeLine(file))) return true;
-        notes.push(`["${path}" was not searched: it has a line of over ${BLOCK_BYTES / 1e6} MB. Use file_read.]`);
-        return false;
-      });
-      if (fits) await ripgrep({ ...scan, place, glob: undefined, options: [...scan.options, '--no-mmap'] }, taking);
+      const note = await searchAlone(scan, path, large.includes(path), matches);
+      if (note) notes.push(note);
     } catch (error) {
-      signal.throwIfAborted();
+      scan.signal.throwIfAborted();
       if (!BehalfError.is(error) || error.code === 'INVALID_PATTERN') throw error;
       notes.push(`[Not searched: ${error.message}]`);
     }
   }
-  return notes;
+  return { matches, notes };
 }

@@ -1,16 +1,15 @@
 import { type Tool, tool } from '@behalf/core';
 import { z } from 'zod';
-import { actsOnPath, pathInput } from '../workspace/path-input.js';
-import { locate, type Place, writeRisk } from '../workspace/workspace.js';
+import { actsOnPath, pathInput, placeToUse } from '../workspace/path-input.js';
+import { locate, writeRisk } from '../workspace/workspace.js';
 import { diffPreview } from './diff-preview.js';
 import { editableText } from './editable-text.js';
 import { type Edit, replaceText } from './replace-text.js';
 import { checkWritable, inTurn, save } from './save.js';
 
-function placeOf(root: string, edit: Edit & { readonly path: string }): Place {
-  checkWritable(edit.oldText);
-  checkWritable(edit.newText);
-  return locate(root, edit.path);
+function checkEdit({ oldText, newText }: Edit): void {
+  checkWritable(oldText);
+  checkWritable(newText);
 }
 
 /** `file_edit`. */
@@ -30,14 +29,16 @@ export const fileEdit = (root: string): Tool =>
       .refine((edit) => edit.oldText !== edit.newText, 'oldText and newText are the same, so nothing would change'),
     ...actsOnPath(root, writeRisk),
     async preview(edit) {
-      const place = placeOf(root, edit);
+      checkEdit(edit);
+      const place = locate(root, edit.path);
       // Before approval a secrets file stays unread: "no match" would let a model test guesses at its content.
       if (place.secret) return diffPreview(place.path, `${edit.oldText}\n`, `${edit.newText}\n`);
       const before = await editableText(place);
       return diffPreview(place.path, before, replaceText(before, edit, place.path).text);
     },
     run(edit, { signal }) {
-      const place = placeOf(root, edit);
+      checkEdit(edit);
+      const place = placeToUse(root, edit, edit.path);
       return inTurn(place, async () => {
         const { text, count, line } = replaceText(await editableText(place), edit, place.path);
         await save(place, text, signal);

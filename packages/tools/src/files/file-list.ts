@@ -1,8 +1,7 @@
 import { type Tool, tool } from '@behalf/core';
 import { z } from 'zod';
-import { actsOnPath, folderInput } from '../workspace/path-input.js';
-import { locate } from '../workspace/workspace.js';
-import { globInput, ripgrep } from './ripgrep.js';
+import { actsOnPath, folderInput, placeToUse } from '../workspace/path-input.js';
+import { globInput, runScan } from './scan.js';
 
 const MOST_FILES = 1_000_000;
 
@@ -33,10 +32,11 @@ export const fileList = (root: string): Tool =>
     }),
     ...actsOnPath(root, () => 'READ_ONLY'),
     idempotent: true,
-    async run({ path, glob, offset, limit }, { signal }) {
-      const place = locate(root, path);
+    async run(input, { signal }) {
+      const { path, glob, offset, limit } = input;
+      const place = placeToUse(root, input, path);
       const paths: string[] = [];
-      await ripgrep({ root, place, glob, signal, options: ['--files'] }, (found) => paths.push(found) < MOST_FILES);
+      await runScan({ root, place, glob, signal, options: ['--files'] }, (found) => paths.push(found) < MOST_FILES);
       if (paths.length === 0) return `No files${glob ? ` match ${glob}` : ''} in "${place.path}", ignored ones aside.`;
 
       const entries = (glob || paths.length <= limit ? paths : overview(paths, place.path)).sort();

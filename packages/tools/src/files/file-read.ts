@@ -2,18 +2,14 @@ import { type Tool, tool, toolContent } from '@behalf/core';
 import { z } from 'zod';
 import { redactChunks } from '../secrets/redaction.js';
 import { IMAGE_MEGABYTES, kindOf } from '../workspace/file-kind.js';
-import { ENCODING_ADVICE, encodingInput, textChunks } from '../workspace/file-text.js';
+import { ENCODING_ADVICE, encodingInput, lineEndOf, textChunks } from '../workspace/file-text.js';
 import { withFile } from '../workspace/open-file.js';
-import { actsOnPath, pathInput } from '../workspace/path-input.js';
-import { locate, readRisk } from '../workspace/workspace.js';
+import { actsOnPath, pathInput, placeToUse } from '../workspace/path-input.js';
+import { readRisk } from '../workspace/workspace.js';
 import { numberedLines } from './line-window.js';
 import { pdfPages } from './pdf-text.js';
 
 const PDF_MEGABYTES = 100;
-
-/** Excel's Macintosh formats end lines with a carriage return alone. */
-const lineEndOf = (head: Buffer): '\n' | '\r' =>
-  !head.includes('\n') && head.subarray(0, -3).includes('\r') ? '\r' : '\n';
 
 /** `file_read`. */
 export const fileRead = (root: string): Tool =>
@@ -31,8 +27,9 @@ export const fileRead = (root: string): Tool =>
     }),
     ...actsOnPath(root, readRisk),
     idempotent: true,
-    run: ({ path, encoding, ...range }, { signal }) =>
-      withFile(locate(root, path), signal, async (file) => {
+    run: (input, { signal }) =>
+      withFile(placeToUse(root, input, input.path), signal, async (file) => {
+        const { encoding, ...range } = input;
         const kind = kindOf(file.head);
         if (kind.type === 'image') {
           const bytes = await file.whole(IMAGE_MEGABYTES, 'Make a smaller copy and read that.');
@@ -42,7 +39,7 @@ export const fileRead = (root: string): Tool =>
           const bytes = await file.whole(PDF_MEGABYTES, 'Split it and read the parts.');
           return numberedLines(redactChunks(pdfPages(bytes, file.path, signal)), range);
         }
-        const page = await numberedLines(redactChunks(textChunks(file, encoding, false)), range, lineEndOf(file.head));
+        const page = await numberedLines(redactChunks(textChunks(file, encoding, false)), range, lineEndOf(file));
         if (!page.includes('\uFFFD')) return page;
         return `${page}\n[\uFFFD marks bytes that are not valid ${encoding ?? 'UTF-8'}. ${ENCODING_ADVICE}]`;
       }),

@@ -254,6 +254,24 @@ describe('file_list and file_search', () => {
     await expect(call('file_search', { pattern: 'needle(' })).rejects.toThrow(/unclosed group.*literal/s);
   });
 
+  it.each([
+    ['short lines', 'one', 'utf8'],
+    ['a long first line', 'x'.repeat(500), 'utf8'],
+    ['UTF-16', '\uFEFFone', 'utf16le'],
+  ] as const)('search numbers lines that end in a carriage return alone: %s', async (_, first, encoding) => {
+    const { call } = open({ 'a.csv': Buffer.from(`${first}\rtwo\rthree\rtwo\r`, encoding), 'b.txt': 'two\rx\ny' });
+    expect(await call('file_search', { pattern: '^two$' })).toBe('a.csv:2:two\na.csv:4:two\nb.txt:1:two\rx');
+    expect(await call('file_search', { pattern: 'three', path: 'a.csv', context: 1 })).toBe(
+      'a.csv-2-two\na.csv:3:three\na.csv-4-two',
+    );
+  });
+
+  it('read and search agree on a tiny file with carriage returns', async () => {
+    const { call } = open({ a: 'a\rb' });
+    expect(await call('file_read', { path: 'a' })).toBe('1\ta\n2\tb');
+    expect(await call('file_search', { pattern: 'b' })).toBe('a:2:b');
+  });
+
   it('say how much they left out', async () => {
     const many = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`many/${100 + at}.txt`, lines(200)]));
     const { call } = open({ ...many, top: '' });

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { BehalfError, type Preview, type Tool, tool } from '@behalf/core';
 import { z } from 'zod';
 import { withFile } from '../workspace/open-file.js';
-import { actsOnPath, pathInput } from '../workspace/path-input.js';
+import { actsOnPath, pathInput, placeToUse } from '../workspace/path-input.js';
 import { locate, type Place, writeRisk } from '../workspace/workspace.js';
 import { diffPreview } from './diff-preview.js';
 import { editableText } from './editable-text.js';
@@ -52,7 +52,7 @@ export const fileWrite = (root: string): Tool =>
     ...actsOnPath(root, writeRisk),
     preview: (write) => previewWrite(locate(root, write.path), write),
     run(write, { signal }) {
-      const place = locate(root, write.path);
+      const place = placeToUse(root, write, write.path);
       return inTurn(place, async () => {
         const text = await textToSave(place, write);
         const kept = text === write.content ? '' : ', keeping its line ends and any byte order mark';

@@ -2,11 +2,12 @@ import type { Syntax } from '../classify/arguments.js';
 
 const join = (...groups: string[]): Syntax => groups.join(' ');
 
-const DIFF = join(
+/** The flags that shape a diff. */
+export const DIFF: Syntax = join(
   '-p -u --patch -s --no-patch -U? --unified= --stat? --numstat --shortstat --summary --name-only --name-status',
   '--raw --check -w -b --ignore-all-space --ignore-space-change --ignore-blank-lines --ignore-cr-at-eol -W',
   '--function-context --word-diff? -M? --find-renames? --no-renames --diff-filter= --patience --histogram --minimal',
-  '--no-color --no-ext-diff --no-textconv -G=',
+  '--color? --no-color --no-ext-diff --no-textconv -G=',
 );
 const COMMITS = join(
   '-# -n= --max-count= --skip= --since= --after= --until= --before= --author= --committer= --grep= -i',
@@ -29,6 +30,8 @@ export const READS: ReadonlyMap<string, Syntax> = new Map([
   ['branch', join(REFS, '-a --all -r --remotes -v --verbose --show-current --no-color')],
   ['tag', join(REFS, '-l -n?')],
   ['remote', '-v --verbose'],
+  ['remote get-url', '--push --all'],
+  ['check-ignore', '-v -q'],
   ['stash list', join('-# -n=', PRETTY)],
   ['stash show', DIFF],
   ['reflog', join('-# -n=', PRETTY)],

@@ -116,6 +116,19 @@ describe('git_read', () => {
     expect(request.risk).toBe('UNKNOWN');
   });
 
+  it('shows no secrets file in a medium-risk line either, and sees what the line has done so far', async () => {
+    const root = repository({ '.env': 'A=hunter1\n', 'a.txt': 'one\n' });
+    put(root, { '.env': 'A=hunter2\n' });
+    const { call, seen } = driver(shellTools({ root }));
+    const command =
+      'git diff && echo two > a.txt && git add a.txt && git diff --cached && git commit -qm "Second one" && ' +
+      'git --no-pager log -p --format=%s && git grep A= HEAD; git status -s';
+    const output = String(await call('shell', { command }));
+    expect(seen.risk).toBe('WRITE');
+    expect(output).not.toContain('hunter');
+    expect(output).toMatch(/\.env differ.*\+two.*Second one.*\+two.*First.* M \.env\n$/s);
+  });
+
   it('refuses arguments that would write or run something, and says what it takes', async () => {
     const root = repository({ a: '' });
     const { look } = open(root);

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { childEnvironment, type Environment } from '../process/environment.js';
 import { quote } from '../process/quote.js';
 import { report, runProcess } from '../process/run-process.js';
+import { confirmRisk, keepRisk } from '../workspace/rating.js';
 import { type RootOptions, realRoot } from '../workspace/workspace.js';
 import { READS, WRITES } from './git-syntax.js';
 import { type GitSite, readSite, TIMEOUT_MS } from './query.js';
@@ -41,12 +42,13 @@ export function gitTools(options: GitOptions = {}): Tool[] {
       `Looks at the git repository without changing it. Commands: ${[...READS.keys()].join(', ')}. ` +
       'Output is cut at 10,000 characters, so narrow it with -n, --stat or a path.',
     input: inputWith('["log", "-n", "5", "--oneline"] or ["show", "HEAD~1:src/index.ts"]'),
-    risk: ({ args }) => planRead(args, root).risk,
+    risk: (input) => keepRisk(input, planRead(input.args, root).risk),
     target: '.',
     preview,
     idempotent: true,
-    run({ args }, { signal }) {
-      const plan = planRead(args, root);
+    run(input, { signal }) {
+      const plan = planRead(input.args, root);
+      confirmRisk(input, plan.risk);
       const site = readSite(root, signal);
       return withReadView(site, [plan], ({ env }) => runGit({ ...site, env }, plan.args, 'reads'));
     },
@@ -57,11 +59,12 @@ export function gitTools(options: GitOptions = {}): Tool[] {
       `Changes the git repository or talks to its remotes. Commands: ${[...WRITES.keys()].join(', ')}. ` +
       'No editor opens and nothing can ask for a password, so give messages with -m.',
     input: inputWith('["commit", "-m", "Fix the parser"]'),
-    risk: ({ args }) => gitWriteRisk(planWrite(args, root), root),
+    risk: async (input) => keepRisk(input, await gitWriteRisk(planWrite(input.args, root), root)),
     target: '.',
     preview,
-    run({ args }, { signal }) {
-      const plan = planWrite(args, root);
+    async run(input, { signal }) {
+      const plan = planWrite(input.args, root);
+      confirmRisk(input, await gitWriteRisk(plan, root));
       const env = childEnvironment({ SSH_AUTH_SOCK: process.env.SSH_AUTH_SOCK, ...options.env });
       const timeoutMs = ['push', 'pull'].includes(plan.command) ? TRANSFER_TIMEOUT_MS : TIMEOUT_MS;
       return runGit({ cwd: root, env, timeoutMs, signal }, plan.args, 'acts');

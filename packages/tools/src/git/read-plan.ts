@@ -4,7 +4,7 @@ import { hasFlag } from '../classify/arguments.js';
 import { worst } from '../classify/worst.js';
 import { locate, pathWithin, readRisk } from '../workspace/workspace.js';
 import { argumentsOf, type GitCall, parseGit, refused } from './git-call.js';
-import { READS } from './git-syntax.js';
+import { DIFF, READS } from './git-syntax.js';
 
 /** A git read that has been checked. It is safe only inside `withReadView`. */
 export interface GitRead {
@@ -14,6 +14,8 @@ export interface GitRead {
   readonly revisions: readonly string[];
   /** It opens tracked files by name, and so would follow a folder that has become a link. */
   readonly opensFiles: boolean;
+  /** It can print what files hold, or once held. */
+  readonly showsContent: boolean;
 }
 
 const OTHER = 'To change the repository, use git_write.';
@@ -28,6 +30,8 @@ const FORCED: Readonly<Record<string, readonly string[]>> = {
   'stash show': DIFFS,
   grep: ['-I'],
 };
+
+const SHOW_CONTENT: readonly string[] = ['diff', 'show', 'stash show', 'grep', 'blame'];
 
 /** Commands that would change something if they were given an operand, turned into ones that cannot. */
 function listingOnly(call: GitCall): GitCall {
@@ -79,5 +83,6 @@ export function planRead(given: readonly string[], root: string): GitRead {
     args: argumentsOf({ ...call, operands }, forced),
     revisions: revisions.filter(Boolean),
     opensFiles: command === 'grep',
+    showsContent: command === 'log' ? hasFlag(call, DIFF.replace(/[=?]/g, '')) : SHOW_CONTENT.includes(command),
   };
 }

@@ -9,8 +9,10 @@ import { askGit, type GitSite } from './query.js';
 import { checkGitFolder, checkReads } from './read-checks.js';
 import type { GitRead } from './read-plan.js';
 
-/** A view of a repository: the environment that selects it, and the temporary folder that holds it. */
+/** A view of a repository: the variables that select it, and the temporary folder that holds it. */
 export interface ReadView {
+  readonly variables: Environment;
+  /** The site's environment with those variables. */
   readonly env: Environment;
   readonly folder: string;
 }
@@ -49,9 +51,8 @@ function fill(folder: string, gitDir: string, commonDir: string, settings: reado
   fs.writeFileSync(join(folder, 'config'), `${format.join('\n')}\n`);
   fs.mkdirSync(join(folder, 'info'));
   fs.writeFileSync(join(folder, 'info', 'attributes'), secretsAttributes());
-  for (const name of [...LINKED, 'info/exclude']) {
-    if (fs.existsSync(join(commonDir, name))) fs.symlinkSync(join(commonDir, name), join(folder, name));
-  }
+  // What is missing is linked too, since a command earlier in a shell line may make it.
+  for (const name of [...LINKED, 'info/exclude']) fs.symlinkSync(join(commonDir, name), join(folder, name));
   // Git refreshes the index even to read it. The copy keeps its time, by which git tells which entries to trust.
   const index = fs.statSync(join(gitDir, 'index'), { throwIfNoEntry: false });
   if (!index?.isFile()) return;
@@ -105,8 +106,7 @@ export async function withReadView<Result>(
   const folder = fs.mkdtempSync(join(tmpdir(), 'behalf-git-'));
   try {
     fill(folder, gitDir, shared, settings);
-    const env: Environment = {
-      ...site.env,
+    const variables: Environment = {
       ...settingsEnvironment(settings),
       GIT_DIR: gitDir,
       GIT_WORK_TREE: top,
@@ -118,8 +118,9 @@ export async function withReadView<Result>(
       GIT_NO_LAZY_FETCH: '1',
       GIT_ALLOW_PROTOCOL: '',
     };
+    const env = { ...site.env, ...variables };
     await checkReads({ ...site, env }, reads);
-    return await use({ env, folder });
+    return await use({ variables, env, folder });
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }

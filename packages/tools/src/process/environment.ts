@@ -1,4 +1,5 @@
-import { delimiter, isAbsolute } from 'node:path';
+import { existsSync } from 'node:fs';
+import { delimiter, isAbsolute, resolve } from 'node:path';
 import { pathWithin } from '../workspace/workspace.js';
 
 /** Environment variables by name. */
@@ -34,9 +35,11 @@ export const childEnvironment = (extra?: Environment): Environment => ({
 const isOutside = (root: string, folder: string): boolean =>
   isAbsolute(folder) && pathWithin(root, folder) === undefined;
 
-/** Whether this process's path has a folder of the workspace on it. */
-export const hasProgramsIn = (root: string): boolean =>
-  (process.env.PATH ?? '').split(delimiter).some((folder) => folder && !isOutside(root, folder));
+/** Whether a folder of the workspace that is on this process's path has a program of this name. */
+export const isWorkspaceProgram = (name: string, root: string): boolean =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .some((folder) => !isOutside(root, folder) && existsSync(resolve(root, folder, name)));
 
 /** The environment with no folder of the workspace on its path, so that `ls` or `git` is the system's own. */
 export function withSystemPath(environment: Environment, root: string): Environment {

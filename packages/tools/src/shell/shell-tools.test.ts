@@ -108,3 +108,8 @@ it('runs the rest of a chain where there is no repository, and no git', async ()
   expect(await run('ls; git status 2>/dev/null || echo none')).toBe('a\nb\nnone\n');
   expect(await run('git diff a b; true')).toMatch(/^\[stderr]\nThe workspace is not a git repository.*\n$/);
 });
+
+it('runs no git diff outside a repository in a medium-risk line', async () => {
+  const { run } = open({ 'a/server.key': 'dummy\n', 'b/server.key': '' });
+  expect(await run('git diff a b; touch m')).toMatch(/^\[stderr]\nThe workspace is not a git repository.*\n$/);
+});

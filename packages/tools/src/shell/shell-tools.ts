@@ -6,7 +6,9 @@ import { childEnvironment, type Environment, withSystemPath } from '../process/e
 import { inBash, quote } from '../process/quote.js';
 import { report, runProcess } from '../process/run-process.js';
 import { refuseRedacted } from '../secrets/redaction.js';
+import { confirmRisk, keepRisk } from '../workspace/rating.js';
 import { type RootOptions, realRoot } from '../workspace/workspace.js';
+import { divertReads, throughView } from './git-function.js';
 import { checkSandbox, type SandboxOptions, sandboxPrefix } from './sandbox.js';
 
 /** Options of `shellTools`. */
@@ -32,12 +34,14 @@ export function shellTools(options: ShellOptions = {}): Tool[] {
   const sandbox = options.sandbox === true ? {} : options.sandbox || undefined;
   let sandboxWorks = false;
 
-  async function run(command: string, timeoutMs: number, signal: AbortSignal): Promise<string> {
+  async function run(input: { command: string; timeoutMs: number }, signal: AbortSignal): Promise<string> {
+    const { command, timeoutMs } = input;
     if (sandbox && !sandboxWorks) {
       await checkSandbox(root, sandbox, signal);
       sandboxWorks = true;
     }
     const plan = await planCommand(command, root);
+    confirmRisk(input, plan.risk);
     const kind = plan.argv ? 'reads' : 'acts';
     const typed = childEnvironment(options.env);
     const system = withSystemPath(typed, root);
@@ -51,14 +55,19 @@ export function shellTools(options: ShellOptions = {}): Tool[] {
       return report(await runProcess({ ...site, env: { ...env, PATH: system.PATH }, argv: confined }), timeoutMs, kind);
     }
 
-    const { argv = inBash(command), gitReads = [], script } = plan;
-    if (gitReads.length === 0) return launch(argv, site.env);
+    const { argv, gitReads, script } = plan;
+    if (gitReads.length === 0) return launch(argv ?? inBash(command), site.env);
     try {
-      return await withReadView(site, gitReads, (view) => launch(argv, view.env, view.folder));
+      return await withReadView({ ...site, env: system }, gitReads, (view) => {
+        if (argv) return launch(argv, view.env, view.folder);
+        return launch(inBash(divertReads(command, gitReads, (read) => throughView(view, read))), typed, view.folder);
+      });
     } catch (error) {
-      if (!script || !BehalfError.is(error, 'NOT_A_REPOSITORY')) throw error;
-      // The rest of the chain still runs. Git must not: outside a repository, its diff compares any two folders.
-      return launch(inBash(`git() { ${quote(['echo', error.message])} >&2; return 128; }; ${script}`), site.env);
+      if ((argv && !script) || !BehalfError.is(error, 'NOT_A_REPOSITORY')) throw error;
+      // The rest of the chain still runs. These reads must not: outside a repository, a diff compares any two folders.
+      const refusal = `${quote(['echo', error.message])} >&2; return 128`;
+      const line = script ? `git() { ${refusal}; }; ${script}` : divertReads(command, gitReads, () => refusal);
+      return launch(inBash(line), site.env);
     }
   }
 
@@ -67,18 +76,18 @@ export function shellTools(options: ShellOptions = {}): Tool[] {
     description:
       'Runs a Bash command in the workspace root. Each call is a new shell with no input, and background processes ' +
       'end with it. Output is cut to 10,000 characters in the middle. Plain reading commands with no variables or ' +
-      'wildcards need the least approval; prefer the file tools for reading, searching and editing.' +
+      'substitutions need the least approval; prefer the file tools for reading, searching and editing.' +
       (sandbox ? ` It is sandboxed: .git is read-only${sandbox.network ? '' : ' and there is no network'}.` : ''),
     input: z.object({
       command: z.string().min(1).max(LONGEST_COMMAND),
       timeoutMs: z.int().min(1).max(LONGEST_TIMEOUT_MS).default(DEFAULT_TIMEOUT_MS),
     }),
-    risk: async ({ command }) => (await planCommand(checked(command), root)).risk,
+    risk: async (input) => keepRisk(input, (await planCommand(checked(input.command), root)).risk),
     target: '.',
     preview: ({ command }) => ({ kind: 'command', text: command }),
     // The call's own timeout applies, which keeps the output so far.
     timeout: 0,
-    run: ({ command, timeoutMs }, { signal }) => run(command, timeoutMs, signal),
+    run: (input, { signal }) => run(input, signal),
   });
   return [shell];
 }

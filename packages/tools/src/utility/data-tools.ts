@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { redactChunks } from '../secrets/redaction.js';
 import { encodingInput, textChunks } from '../workspace/file-text.js';
 import { checkSize, type OpenFile, withFile } from '../workspace/open-file.js';
-import { pathInput } from '../workspace/path-input.js';
-import { locate, type Place, readRisk } from '../workspace/workspace.js';
+import { pathInput, placeToRate, placeToUse } from '../workspace/path-input.js';
+import { type Place, readRisk } from '../workspace/workspace.js';
 
 /** Data that is either given or in a file. */
 interface Source {
@@ -27,18 +27,19 @@ export function dataTools(root: string | undefined): Tool[] {
   const inputOf = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<typeof source & Shape> =>
     z.object({ ...source, ...shape });
 
-  function placeOf({ text, path }: Source): Place | undefined {
+  function placeOf(input: Source, resolve: typeof placeToUse): Place | undefined {
+    const { text, path } = input;
     if (path === undefined && text !== undefined) return undefined;
-    if (path !== undefined && text === undefined && root) return locate(root, path);
+    if (path !== undefined && text === undefined && root) return resolve(root, input, path);
     throw new BehalfError('INVALID_INPUT', root ? where : `This tool has no access to files. ${where}`);
   }
 
   const readsSource = {
     risk(input: Source): Risk {
-      const place = placeOf(input);
+      const place = placeOf(input, placeToRate);
       return place ? readRisk(place) : 'READ_ONLY';
     },
-    target: (input: Source): string | undefined => placeOf(input)?.path,
+    target: (input: Source): string | undefined => placeOf(input, placeToRate)?.path,
     idempotent: true,
   };
 
@@ -47,7 +48,7 @@ export function dataTools(root: string | undefined): Tool[] {
     signal: AbortSignal,
     use: (read: () => AsyncIterable<string>, file?: OpenFile) => Promise<Result>,
   ): Promise<Result> {
-    const place = placeOf(input);
+    const place = placeOf(input, placeToUse);
     if (!place) return use(() => givenText(input.text ?? ''));
     return withFile(place, signal, (file) => use(() => redactChunks(textChunks(file, input.encoding, true)), file));
   }
@@ -96,7 +97,7 @@ export function dataTools(root: string | undefined): Tool[] {
     ...readsSource,
     async run(input, { signal }) {
       const digest = createHash(input.algorithm);
-      const place = placeOf(input);
+      const place = placeOf(input, placeToUse);
       if (!place) return digest.update(input.text ?? '').digest('hex');
       return withFile(place, signal, async (file) => {
         for await (const chunk of file.chunks()) digest.update(chunk);

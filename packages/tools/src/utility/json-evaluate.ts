@@ -38,8 +38,8 @@ const project = (items: unknown, each: Query): unknown =>
   Array.isArray(items) ? items.map((item) => evaluate(each, item)).filter((item) => item !== null) : null;
 
 /**
- * Applies a parsed query. The parser's own evaluator gives wrong answers: it sorts 10 before 9, counts null as less
- * than 5, and finds no `max_by` among dates.
+ * Applies a parsed query. The evaluators on npm give wrong answers to ordinary ones: `jmespath` and its community fork
+ * sort 10 before 9 and find no `max_by` among dates, and Powertools' turns 0 into null in `map` and `not_null`.
  */
 export function evaluate(query: Query, value: unknown): unknown {
   switch (query.type) {

@@ -13,6 +13,13 @@ export const encodingInput: z.ZodOptional<z.ZodString> = z
 /** What to tell a model about text that is not valid in the encoding it was read in. */
 export const ENCODING_ADVICE = 'Pass its encoding, such as "windows-1252" for a file from Excel or older Windows.';
 
+/** What ends a file's lines. Excel's Macintosh formats use a carriage return alone. */
+export function lineEndOf({ head, size }: OpenFile): '\n' | '\r' {
+  // At the very end of the head, a carriage return may be half of a CRLF.
+  const sure = head.length < size ? head.subarray(0, -3) : head;
+  return sure.includes('\r') && !head.includes('\n') ? '\r' : '\n';
+}
+
 /** A file's text in pieces, without its byte order mark. With `fatal`, invalid bytes throw `INVALID_ENCODING`. */
 export async function* textChunks(file: OpenFile, given: string | undefined, fatal: boolean): AsyncGenerator<string> {
   const kind = kindOf(file.head);

@@ -1,0 +1,51 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileTools, gitTools, shellTools, utilityTools } from '@behalf/tools';
+import { expect, it } from 'vitest';
+import { builderWith, git, put, read, repository } from '../../test/workspace.js';
+
+/** Makes a call that is allowed, with `change` happening between the gate's rating and the run. */
+function callAfter(root: string, change: () => void, name: string, input: object) {
+  return builderWith([fileTools, shellTools, gitTools, utilityTools].map((tools) => tools({ root })))
+    .toolCallFilter(() => {
+      change();
+      return 'allow';
+    })
+    .build()
+    .executeAction(name, input);
+}
+
+it.each([
+  ['shell', { command: 'cat notes' }],
+  ['shell', { command: 'echo x > notes' }],
+  ['file_read', { path: 'notes' }],
+  ['file_write', { path: 'notes', content: 'x' }],
+  ['file_edit', { path: 'notes', oldText: '1', newText: '2' }],
+  ['json_query', { path: 'notes', query: '@' }],
+])('does not run %s %j once the path has become a link to a secrets file', async (name, input) => {
+  const root = repository({ notes: '1', '.env': '12345' });
+  const relink = () => {
+    rmSync(join(root, 'notes'));
+    symlinkSync('.env', join(root, 'notes'));
+  };
+  await expect(callAfter(root, relink, name, input)).rejects.toMatchObject({ code: 'WORKSPACE_CHANGED' });
+  expect(read(root, '.env')).toBe('12345');
+});
+
+it.each([
+  ['shell', { command: 'grep -r KEY src' }],
+  ['shell', { command: 'cat src/*' }],
+  ['git_write', { args: ['add', '-A'] }],
+])('does not run %s %j once a secrets file has come into its reach', async (name, input) => {
+  const root = repository({ 'src/a': '' });
+  const call = callAfter(root, () => put(root, { 'src/a.key': 'KEY' }), name, input);
+  await expect(call).rejects.toMatchObject({ code: 'WORKSPACE_CHANGED' });
+  expect(git(root, 'ls-files')).toBe('src/a\n');
+});
+
+it('runs a line on files that have changed harmlessly', async () => {
+  const root = repository({ 'src/a': '' });
+  expect(await callAfter(root, () => put(root, { 'src/b': '' }), 'shell', { command: 'ls src/*' })).toBe(
+    'src/a\nsrc/b\n',
+  );
+});
