@@ -42,15 +42,19 @@ const tasks = {
 };
 
 const ROUNDS = 3;
+/** Long enough for the ticks in which a child's CPU is counted to make little difference. */
+const ROUND_MS = 500;
 const SLOW_MS = 10_000;
 const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
-async function time(calls, run) {
+async function time(fewest, run) {
   const rounds = [];
+  let made = 0;
   // The first round only warms up, unless it is so slow that it has to stand for the rest.
   for (let round = 0; round <= ROUNDS && !(rounds[0]?.wall > SLOW_MS); round++) {
     const start = { cpu: cpu(), wall: performance.now() };
-    for (let call = 0; call < calls; call++) await run(round * calls + call);
+    let calls = 0;
+    for (; calls < fewest || performance.now() - start.wall < ROUND_MS; calls++) await run(made++);
     rounds.push({ cpu: (cpu() - start.cpu) / calls, wall: (performance.now() - start.wall) / calls });
   }
   const kept = rounds.slice(-ROUNDS);
@@ -58,9 +62,9 @@ async function time(calls, run) {
 }
 
 const results = {};
-for (const [task, [calls, run]] of Object.entries(tasks)) {
+for (const [task, [fewest, run]] of Object.entries(tasks)) {
   // A peer's incomplete answer gets no time. Behalf's fails the suite.
-  results[task] = await time(calls, run).catch((error) => {
+  results[task] = await time(fewest, run).catch((error) => {
     if (name === 'Behalf' || error.code !== 'ERR_ASSERTION') throw error;
     return null;
   });
