@@ -104,4 +104,8 @@ function flatten(given: JsonSchema, root: JsonSchema, depth: number): JsonSchema
  * A tool's schema with the plain object at its root that providers demand. A union there becomes one object with the
  * properties of all its members; the gate still validates against the original.
  */
-export const withObjectRoot = (schema: JsonSchema): JsonSchema => flatten(schema, schema, 0);
+export function withObjectRoot(given: JsonSchema): JsonSchema {
+  // A reference into the union would have nowhere left to point.
+  const schema = /"\$ref":"#\/(any|one|all)Of\//.test(JSON.stringify(given)) ? inlineRefs(given).schema : given;
+  return flatten(schema, schema, 0);
+}

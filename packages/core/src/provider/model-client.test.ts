@@ -125,6 +125,16 @@ describe.each(Object.keys(protocols))('%s', (protocol) => {
     expect(requests[0].body).toContain('C:\\\\udd00 🌍');
   });
 
+  test('leaves no reference into a union that it has flattened', async () => {
+    const { model, requests } = await modelOn(protocol);
+    const anyOf = [
+      { type: 'object', properties: { from: { type: 'string', description: 'A city' } } },
+      { type: 'object', properties: { to: { $ref: '#/anyOf/0/properties/from' } } },
+    ];
+    await model.generate({ ...ask, tools: [{ ...weather, parameters: { anyOf } }] });
+    expect(requests[0].body).toContain('"to":{"type":"string","description":"A city"}');
+  });
+
   test('flattens a union at the root of a tool schema', async () => {
     const { model, sent } = await modelOn(protocol);
     const member = (kind, field) => ({
