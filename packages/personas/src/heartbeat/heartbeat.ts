@@ -1,9 +1,8 @@
 import { BehalfError, type Duration, type RunResult } from '@behalf/core';
 import { type Awaitable, log, toMillis } from '@behalf/core/spi';
 import type { Persona } from '../agent-from-dir.js';
-import { Listing } from '../folder/listing.js';
-import { readText } from '../folder/text-file.js';
 import { type Clock, LONGEST_INTERVAL_MS, systemClock } from './clock.js';
+import { heartbeatPrompt, isAllClear } from './prompt.js';
 
 export interface HeartbeatOptions {
   /** Default 30 minutes. The first beat comes after one interval. */
@@ -22,19 +21,6 @@ export interface Heartbeat {
   stop(): Promise<void>;
 }
 
-const PROMPT =
-  'This is a scheduled heartbeat, not a message from the user. Do what HEARTBEAT.md says. If nothing needs the attention of the user, reply with HEARTBEAT_OK and nothing else. Otherwise reply with what they need to know.';
-
-/** The token may be dressed in Markdown or punctuation. Any word beside it could be a warning, and is reported. */
-const isAllClear = (text: string): boolean => /^[\s*_`"'.!]*(?:HEARTBEAT\\?_OK[\s*_`"'.!]*)?$/i.test(text);
-
-/** Headings, comments and empty list items are not worth a model call. */
-function hasTasks(dir: string): boolean {
-  const path = new Listing(dir).find('HEARTBEAT.md');
-  const lines = path ? readText(path).split('\n') : [];
-  return lines.some((line) => !/^(?:#+(?: .*)?|<!--.*-->|[-*+](?: \[ ?\])?|)$/.test(line.trim()));
-}
-
 function intervalOf(every: Duration): number {
   const millis = toMillis(every);
   if (millis >= 1 && millis <= LONGEST_INTERVAL_MS) return millis;
@@ -48,10 +34,7 @@ const logFailure = (error: BehalfError): void =>
  * Runs a persona's `HEARTBEAT.md` on an interval, each time in a fresh session. A tick is skipped while the last beat
  * runs or waits for an approval, and while the file has no task. A reply of `HEARTBEAT_OK` is not reported.
  */
-export function startHeartbeat(
-  persona: Pick<Persona, 'dir' | 'run' | 'session' | 'getHealthState'>,
-  options: HeartbeatOptions,
-): Heartbeat {
+export function startHeartbeat(persona: Persona, options: HeartbeatOptions): Heartbeat {
   const { every = '30m', clock = systemClock, onReport, onError = logFailure } = options;
   const millis = intervalOf(every);
   const stopping = new AbortController();
@@ -68,7 +51,8 @@ export function startHeartbeat(
       if (pending.length > 0 || session.busy) return undefined;
       pausedIn = undefined;
     }
-    return hasTasks(persona.dir) ? persona.run(PROMPT, { signal }) : undefined;
+    const prompt = heartbeatPrompt(persona.dir);
+    return prompt ? persona.run(prompt, { signal }) : undefined;
   }
 
   async function take(): Promise<void> {

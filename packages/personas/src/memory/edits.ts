@@ -4,33 +4,73 @@ const BULLET = /^[-*+](?:[ \t]+|$)/;
 /** What is left of a line whose words are gone. */
 const HUSK = /^[ \t]*(?:[-*+]|\d+[.)])?[ \t]*(?:\[[ xX]\][ \t]*)?\.?[ \t]*$/;
 
+const LINE_END = /[ \t]*(?:\r\n?|\n)/y;
+const LINE_BREAK = /\r|(?<!\r)\n/y;
+const INDENT = /[ \t]*/y;
+
+interface Place {
+  readonly start: number;
+  readonly end: number;
+}
+
 const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
 
 const lineEndOf = (file: string): string => /\r\n?|\n/.exec(file)?.[0] ?? '\n';
 
 const bodyStart = (file: string): number => Number(file.startsWith('\uFEFF'));
 
-/** Matches the text literally, whatever the file's line ends and the indentation of its later lines. */
-const sourceOf = (text: string): string =>
-  linesOf(text)
-    .map((line, index) => (index > 0 ? line.trimStart() : line).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
-    .map((line, index) => (index > 0 && line ? `[ \\t]*${line}` : line))
-    .join('(?:\\r\\n|\\r(?!\\n)|(?<!\\r)\\n)');
+/** No-break spaces as ordinary ones, which moves no offset. */
+const spaced = (text: string): string => text.replaceAll('\xa0', ' ');
 
-function locate(file: string, text: string, name: string): { start: number; end: number } {
-  const pattern = new RegExp(sourceOf(text), 'g');
-  const match = pattern.exec(file);
-  if (!match) {
-    throw new BehalfError(
-      'MEMORY_TEXT_NOT_FOUND',
-      `That text was not found in ${name}, so nothing was changed. Quote it exactly; it may have changed since this session began.`,
-    );
+/** Text without the differences that a reader cannot see, and with a line break on either side. */
+const asSeen = (text: string): string =>
+  ['', ...linesOf(spaced(text).normalize()).map((line) => line.trimEnd()), ''].join('\n');
+
+/** The offset after what a sticky pattern matches at `at`, or -1. */
+function past(pattern: RegExp, file: string, at: number): number {
+  pattern.lastIndex = at;
+  return pattern.test(file) ? pattern.lastIndex : -1;
+}
+
+/** The offset after `lines`, if they are the lines that follow `from`, or -1. */
+function pastLines(file: string, from: number, lines: readonly string[]): number {
+  let at = from;
+  for (const line of lines) {
+    at = past(LINE_END, file, at);
+    if (at >= 0 && line) at = past(INDENT, file, at);
+    if (at < 0 || !file.startsWith(line, at)) return -1;
+    at += line.length;
   }
-  pattern.lastIndex = match.index + 1;
-  if (!pattern.test(file)) return { start: match.index, end: match.index + match[0].length };
+  return at;
+}
+
+/** Where the text stands, whatever the file's line ends and the spaces around them. */
+function* placesOf(file: string, text: string): Generator<Place> {
+  const [first = '', ...rest] = linesOf(text);
+  const lines = rest.map((line, index) => (index < rest.length - 1 ? line.trim() : line.trimStart()));
+  const head = rest.length > 0 ? first.trimEnd() : first;
+  for (let start = file.indexOf(head); start >= 0 && start < file.length; start = file.indexOf(head, start + 1)) {
+    const end = head || past(LINE_BREAK, file, start) >= 0 ? pastLines(file, start + head.length, lines) : -1;
+    if (end >= 0) yield { start, end };
+  }
+}
+
+function locate(file: string, text: string, name: string): Place {
+  const [searched, quoted] = [spaced(file), spaced(text)];
+  // A model may not encode accents as the editor did.
+  for (const spelling of new Set([quoted, quoted.normalize('NFC'), quoted.normalize('NFD')])) {
+    const [place, other] = placesOf(searched, spelling);
+    if (other) {
+      throw new BehalfError(
+        'MEMORY_TEXT_AMBIGUOUS',
+        `That text is in ${name} more than once, so nothing was changed. Quote more of it, with the line break after it if need be.`,
+      );
+    }
+    if (place) return place;
+  }
   throw new BehalfError(
-    'MEMORY_TEXT_AMBIGUOUS',
-    `That text is in ${name} more than once, so nothing was changed. Quote more of it, with the line break after it if need be.`,
+    'MEMORY_TEXT_NOT_FOUND',
+    `That text was not found in ${name}, so nothing was changed. Quote it exactly; it may have changed since this session began.`,
   );
 }
 
@@ -40,7 +80,7 @@ export function addEntry(file: string, text: string): string {
   const [first = '', ...rest] = linesOf(text.trim());
   const entry = [BULLET.test(first) ? first : `- ${first}`, ...rest.map((line) => line && `  ${line}`)].join(eol);
   const body = file.slice(bodyStart(file));
-  if (`${eol}${body}${eol}`.includes(`${eol}${entry}${eol}`)) return file;
+  if (asSeen(body).includes(asSeen(entry))) return file;
   return `${file}${body === '' || /[\r\n]/.test(body.slice(-1)) ? '' : eol}${entry}${eol}`;
 }
 

@@ -32,6 +32,11 @@ test.each([
   ['- tea and cake\n', remove(' and cake'), '- tea\n'],
   ['- tea\r\n- tea, hot\r\n', remove('tea\n'), '- tea, hot\r\n'],
   ['- a\n- b\n', replace('a', ''), '- b\n'],
+  ['- a b \r\nb\r\n', replace('\nb', '\nc'), '- a b \r\nc\r\n'],
+  ['# N\r\n- Zu\u0308rich  \n', add('Zürich'), '# N\r\n- Zu\u0308rich  \n'],
+  ['- in\u00a0Zu\u0308rich\n- b\n', remove('in Zürich'), '- b\n'],
+  ['- Zürich\n', replace('Zu\u0308rich', 'Bern'), '- Bern\n'],
+  ['- a  \n \n  b\n- c\n', remove('a\n\nb'), '- c\n'],
 ])('%j with %j becomes %j', async (before, input, after) => {
   const { dir, memory } = await persona({ 'MEMORY.md': before });
   await memory(input);
@@ -55,6 +60,13 @@ test.each([
   const { dir, memory } = await persona({ 'MEMORY.md': '- tea\n- tea\n- zzz' });
   await expect(memory(input)).rejects.toThrow(why);
   expect([read(dir), readdirSync(dir)]).toEqual(['- tea\n- tea\n- zzz', ['MEMORY.md', 'SOUL.md']]);
+});
+
+test('finds a quotation of the greatest length', async () => {
+  const text = 'é \n'.repeat(5_333).trim();
+  const { dir, memory } = await persona({ 'MEMORY.md': `# N\n${text}\n` });
+  await memory(remove(text));
+  expect(read(dir)).toBe('# N\n');
 });
 
 test('adding an entry and removing it leaves any file byte for byte', async () => {

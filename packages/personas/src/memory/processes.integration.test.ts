@@ -26,12 +26,15 @@ test('200 additions from four processes at once all survive', async () => {
   expect(readdirSync(dir)).toEqual(['MEMORY.md', 'SOUL.md']);
 });
 
-test('a kill in the middle of a write leaves the old file, and the next writer carries on', async () => {
+test('a kill in the middle of a write leaves the old file, and those that wait for it lose nothing', async () => {
   const dir = folder({ 'MEMORY.md': '- old\n' });
+  const labels = ['a', 'b', 'c'];
+  const waiting = await Promise.all(labels.map((label) => writer(dir, label, 1)));
   expect(await (await writer(dir, 'lost', 1, 'SIGKILL')).go()).toBe('SIGKILL');
   expect(read(dir)).toBe('- old\n');
-  await (await writer(dir, 'next', 1)).go();
-  expect([read(dir), readdirSync(dir)]).toEqual(['- old\n- next 0\n', ['MEMORY.md']]);
+  await Promise.all(waiting.map(({ go }) => go()));
+  expect(read(dir).split('\n').sort()).toEqual(['', '- a 0', '- b 0', '- c 0', '- old']);
+  expect(readdirSync(dir)).toEqual(['MEMORY.md']);
 });
 
 test('a kill at any moment leaves a whole file with every acknowledged note', async () => {

@@ -8,7 +8,7 @@ import { codeOf, readExact, unchanged } from '../folder/text-file.js';
 /*
  * A writer's draft is also its lock. It makes an empty draft beside the file, goes on only if it then sees no other,
  * and commits by renaming it. To take over from a dead writer is to delete its draft, so a writer that was merely slow
- * fails to rename and starts again. Lock-file libraries lack that fence: their takeover can admit two writers.
+ * fails to rename and starts again. proper-lockfile lacks that fence, and loses writes when several take over at once.
  */
 
 const ABANDONED_MS = 2_000;
