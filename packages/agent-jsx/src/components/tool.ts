@@ -1,7 +1,6 @@
 import {
   BehalfError,
   type Tool as CoreTool,
-  type Duration,
   type JsonSchema,
   type Schema,
   type ToolConfig,
@@ -17,25 +16,17 @@ import { rendering } from '../render/current.js';
 export type ToolProps<S extends Schema = JsonSchema> =
   { readonly tool: ToolSource } | (ToolConfig<S> & { readonly tool?: never });
 
-type Shape = Pick<CoreTool, 'parameters' | 'check' | 'timeoutMs'> & { readonly timeout: Duration | undefined };
-
 const NO_INPUT = {};
 
-/** Any other prop goes past `tool()`, which refuses a misnamed guard. */
-const PROPS = /^(name|description|run|requiresConfirmation|risk|target|preview|idempotent)$/;
-
 /** By schema, so that one which is defined outside the component is converted once. */
-const shapes = new WeakMap<object, Shape>();
+const shapes = new WeakMap<object, Pick<CoreTool, 'parameters' | 'check'>>();
 
 function inline<S extends Schema>(config: ToolConfig<S>): CoreTool {
-  const { input = NO_INPUT, timeout, ...rest } = config;
-  let shape = shapes.get(input);
-  if (!shape || shape.timeout !== timeout || !Object.keys(rest).every((name) => PROPS.test(name))) {
-    const { parameters, check, timeoutMs } = tool(config);
-    shape = { parameters, check, timeoutMs, timeout };
-    shapes.set(input, shape);
-  }
-  return { ...rest, parameters: shape.parameters, check: shape.check, timeoutMs: shape.timeoutMs };
+  const known = shapes.get(config.input ?? NO_INPUT);
+  if (known) return { ...tool({ ...config, input: undefined }), ...known };
+  const made = tool(config);
+  shapes.set(config.input ?? NO_INPUT, { parameters: made.parameters, check: made.check });
+  return made;
 }
 
 function readyMade(props: { readonly tool: ToolSource }): (CoreTool | Toolset)[] {

@@ -50,7 +50,7 @@ function expand(text: string, context: z.RefinementCtx): string {
 function schemaOf(entry: Record<string, unknown>, expands: boolean): z.ZodType<ServerConfig> {
   const text = (each: string | number | boolean, context: z.RefinementCtx): string =>
     expands ? expand(String(each), context) : String(each);
-  const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(text);
+  const scalar = z.union([z.string(), z.number(), z.boolean()], 'it must be text').transform(text);
   const variables = z.record(z.string(), scalar).optional();
   if ('url' in entry && !('command' in entry)) {
     return z.object({
