@@ -153,6 +153,15 @@ describe('the end of a reply', () => {
     expect((await replyTo(sse(chunk({ content: 'Hi' }, label)))).finish).toBe(finish);
   });
 
+  const both = (delta, message, finish_reason) => ({ choices: [{ delta, message, finish_reason }] });
+  test.each([
+    ['a whole reply with an empty delta', JSON.stringify(both({ content: '' }, { content: 'Hi' }, 'stop'))],
+    ['a stream that ends with the whole message', sse(chunk({ content: 'Hi' }), both(null, { content: 'Hi' }, 'stop'))],
+    ['a stream of messages', sse(both(null, { content: 'H' }), both(null, { content: 'i' }, 'stop'))],
+  ])('gives the text once from %s', async (_, body) => {
+    expect(textOf((await replyTo(body)).content)).toBe('Hi');
+  });
+
   test('labelled error is a failure', async () => {
     await expect(replyTo(sse(chunk({ content: 'Hi' }, 'error')))).rejects.toMatchObject({ code: 'MODEL_UNAVAILABLE' });
   });

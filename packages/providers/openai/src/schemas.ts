@@ -9,14 +9,16 @@ function withItems(given: JsonSchema): JsonSchema {
 }
 
 /** A tool's definition, which both APIs share apart from its wrapping. */
-export function functionOf({ name, description, parameters }: ToolSpec, strict: boolean | undefined): Json {
-  if (!strict) return { name, description, parameters: withItems(parameters) };
+export function functionOf({ name, description, parameters: given }: ToolSpec, strict: boolean | undefined): Json {
+  const parameters = withItems(given);
+  if (!strict) return { name, description, parameters };
   return { name, description, parameters: toStrict(parameters, `the tool "${name}"`), strict };
 }
 
 /** The response format's schema as both APIs take it. There is none unless it has an object at its root. */
 export function outputSchemaOf({ responseFormat: format }: ModelRequest): Json | undefined {
   if (format?.type !== 'json_schema' || format.schema.type !== 'object') return undefined;
-  const { name, schema, strict = false } = format;
+  const { name, strict = false } = format;
+  const schema = withItems(format.schema);
   return { name, schema: strict ? toStrict(schema, `the response format "${name}"`) : schema, strict };
 }

@@ -50,12 +50,15 @@ describe.each(['chat', 'responses'])('strict mode on %s', (api) => {
     expect(JSON.parse(textOf((await model.generate({ ...ask, responseFormat })).content))).toEqual(meant);
   });
 
-  test('names a field that it cannot express', async () => {
-    const { model, requests } = await modelOn(api, undefined, { strict: true });
-    const open = { type: 'object', properties: { labels: { type: 'object', additionalProperties: text } } };
-    await expect(model.generate({ ...ask, tools: [{ ...search, parameters: open }] })).rejects.toThrow(
-      '"labels" of the tool "search"',
-    );
-    expect(requests).toHaveLength(0);
-  });
+  test.each([{ type: 'object', additionalProperties: text }, { type: 'array' }])(
+    'names a field that it cannot express: %j',
+    async (labels) => {
+      const { model, requests } = await modelOn(api, undefined, { strict: true });
+      const open = { type: 'object', properties: { labels } };
+      await expect(model.generate({ ...ask, tools: [{ ...search, parameters: open }] })).rejects.toThrow(
+        '"labels" of the tool "search"',
+      );
+      expect(requests).toHaveLength(0);
+    },
+  );
 });

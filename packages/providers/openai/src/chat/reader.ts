@@ -65,6 +65,7 @@ export class ChatReader implements ReplyReader<ChatChunk, ChatChunk> {
   readonly #calls = new CallAssembler();
   #finish: string | undefined;
   #usage: ChatUsage | undefined;
+  #streamed = false;
 
   constructor(
     private readonly output: ReplyOutput,
@@ -78,8 +79,8 @@ export class ChatReader implements ReplyReader<ChatChunk, ChatChunk> {
     const choice = choices?.[0];
     if (!choice) return false;
     if (this.options.requireFinishReason === false) this.#finish ??= 'stop';
-    const delta = choice.delta ?? choice.message;
-    if (delta) this.#add(delta, !choice.delta);
+    if (choice.delta) this.#add(choice.delta, false);
+    else if (choice.message) this.#add(this.#streamed ? this.#unheard(choice.message) : choice.message, true);
     if (!choice.finish_reason) return false;
     this.#finish = choice.finish_reason;
     if (FAILED.test(this.#finish)) this.output.fail(choice.error ?? `the reply ended with "${this.#finish}"`);
@@ -88,8 +89,10 @@ export class ChatReader implements ReplyReader<ChatChunk, ChatChunk> {
   }
 
   whole(body: ChatChunk): void {
-    if (body.choices?.[0]?.message) this.#finish = 'stop';
-    this.event(body);
+    const choice = body.choices?.[0];
+    if (choice?.message) this.#finish = 'stop';
+    // Some servers put an empty delta beside the message.
+    this.event(choice?.message ? { ...body, choices: [{ ...choice, delta: null }] } : body);
   }
 
   draft(): Draft | undefined {
@@ -122,7 +125,18 @@ export class ChatReader implements ReplyReader<ChatChunk, ChatChunk> {
     );
   }
 
+  /** What is new in a message that follows deltas, which it may repeat. */
+  #unheard(message: ChatDelta): ChatDelta {
+    return {
+      ...message,
+      ...(this.#text && { content: null }),
+      ...(this.#reasoning && { reasoning: null, reasoning_content: null, reasoning_details: null }),
+      ...(this.#calls.all.length > 0 && { tool_calls: null }),
+    };
+  }
+
   #add(delta: ChatDelta, whole: boolean): void {
+    this.#streamed ||= !whole;
     if (typeof delta.reasoning_content === 'string') this.#addReasoning('reasoning_content', delta.reasoning_content);
     if (delta.reasoning && !delta.reasoning_content) this.#addReasoning('reasoning', delta.reasoning);
     if (delta.reasoning_details) for (const detail of delta.reasoning_details) this.#addDetail(detail, whole);
