@@ -136,7 +136,7 @@ export async function gate(
   frame.assertLive();
   call.starting = false;
 
-  const activity = new Activity(frame, call.key);
+  const activity = new Activity(frame, call.key, tool.name);
   const ending = await activity.start(
     () => tool.run(input, new CallContext(activity, tool, call, knowledge)),
     tool.timeoutMs,

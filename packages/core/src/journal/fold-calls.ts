@@ -6,7 +6,8 @@ import type { EventBody } from '../session/events.js';
 import type { ApprovalRequest, ReceiptLine } from '../session/result.js';
 import { sameInput, signatureOf } from '../tools/signature.js';
 import type { ApprovalEntry, DecisionEntry, Stamp, ToolResultEntry } from './entry.js';
-import { type Call, countUse, type SessionState, type Thread, type Turn } from './state.js';
+import { countUse } from './fold-use.js';
+import type { Call, SessionState, Thread, Turn } from './state.js';
 
 /** Up to this many calls, a search costs less than an index. */
 const FEW_CALLS = 16;
@@ -41,14 +42,27 @@ export function foldDecision(
   call.asked = frozen(request);
   call.answer = undefined;
   state.waiting.set(request.approvalId, { thread, call, request });
+  for (let owner: Thread | undefined = thread; owner; owner = owner.parent) {
+    owner.requests ??= new Set();
+    owner.requests.add(request);
+  }
   return { type: 'approval-required', toolName: call.part.name, ...asked };
+}
+
+/** Gives the call that waited, if one did. */
+function stopWaiting(state: SessionState, approvalId: string): Call | undefined {
+  const waiting = state.waiting.get(approvalId);
+  if (!waiting) return undefined;
+  state.waiting.delete(approvalId);
+  for (let owner: Thread | undefined = waiting.thread; owner; owner = owner.parent)
+    owner.requests?.delete(waiting.request);
+  return waiting.call;
 }
 
 export function foldApproval(state: SessionState, entry: ApprovalEntry & Stamp): EventBody | undefined {
   const { approvalId, approved, approver, reason, grantUntil } = entry;
-  const call = state.waiting.get(approvalId)?.call;
+  const call = stopWaiting(state, approvalId);
   if (!call) return undefined;
-  state.waiting.delete(approvalId);
   call.answer = entry;
   if (grantUntil !== undefined) {
     const grant = { name: call.part.name, input: call.input, until: grantUntil, risk: call.asked?.risk, approver };
@@ -76,7 +90,7 @@ export function foldResult(state: SessionState, thread: Thread, turn: Turn, entr
   const { name } = call.part;
   if (!call.result) turn.unsettled--;
   call.result = entry;
-  if (call.asked) state.waiting.delete(call.asked.approvalId);
+  if (call.asked) stopWaiting(state, call.asked.approvalId);
 
   const approver = call.answer?.approver ?? call.decision?.approver;
   let line: ReceiptLine = { name, input, outcome };

@@ -3,21 +3,10 @@ import { quote } from '../knowledge/quote.js';
 import { callsOf, type Message, type ToolCallPart, textOf } from '../messages/message.js';
 import { frozen } from '../messages/plain-data.js';
 import type { AgentEvent, EventBody } from '../session/events.js';
-import type { Usage } from '../session/result.js';
-import type {
-  BudgetEntry,
-  ContextEntry,
-  Entry,
-  InputEntry,
-  MessagesEntry,
-  OutcomeEntry,
-  ReplyEntry,
-  Stamp,
-  UsageEntry,
-} from './entry.js';
+import type { ContextEntry, Entry, InputEntry, MessagesEntry, OutcomeEntry, ReplyEntry, Stamp } from './entry.js';
 import { foldApproval, foldDecision, foldResult, foldStart } from './fold-calls.js';
+import { foldBudget, foldUsage } from './fold-use.js';
 import {
-  countUse,
   newThread,
   newTurn,
   openTurn,
@@ -26,7 +15,6 @@ import {
   type SessionState,
   type Thread,
   type Turn,
-  UNUSED,
 } from './state.js';
 
 /** Applies one entry to the state, and adds the events that it stands for to `events`. */
@@ -217,34 +205,6 @@ function foldContext(thread: Thread, turn: Turn, entry: ContextEntry): void {
   thread.view.note(entry.text, { kind: entry.kind });
   if (entry.kind === 'repair') turn.repairs++;
   if (entry.kind !== 'state') turn.next = 'model';
-}
-
-function foldBudget({ tallies }: SessionState, thread: Thread, { holder, mark, rootMark }: BudgetEntry): void {
-  const held = tallies.get(holder) ?? [];
-  tallies.set(holder, held);
-  thread.tally = held.findLast((tally) => tally.mark === mark);
-  if (thread.tally) return;
-  thread.tally = { holder, mark, rootMark, used: UNUSED };
-  held.push(thread.tally);
-}
-
-function foldUsage(thread: Thread, { usage, costUSD, bytes, model }: UsageEntry): void {
-  const tokens = usage.inputTokens + usage.outputTokens;
-  if (bytes !== undefined)
-    thread.view.counted = { bytes, tokens: usage.inputTokens, replyTokens: usage.outputTokens, model, whole: true };
-  for (let owner: Thread | undefined = thread; owner?.turn; owner = owner.parent) {
-    const { turn } = owner;
-    turn.unpriced ||= costUSD === undefined && tokens > 0;
-    const sum: Usage = {
-      inputTokens: turn.usage.inputTokens + usage.inputTokens,
-      cachedInputTokens: turn.usage.cachedInputTokens + (usage.cachedInputTokens ?? 0),
-      outputTokens: turn.usage.outputTokens + usage.outputTokens,
-      totalTokens: turn.usage.totalTokens + tokens,
-    };
-    const priced = !turn.unpriced && sum.totalTokens > 0;
-    turn.usage = priced ? { ...sum, costUSD: (turn.usage.costUSD ?? 0) + (costUSD ?? 0) } : sum;
-  }
-  countUse(thread, { calls: 0, tokens, usd: costUSD ?? 0 });
 }
 
 function openCalls(state: SessionState, turn: Turn, parts: readonly ToolCallPart[]): void {

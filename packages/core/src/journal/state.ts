@@ -1,4 +1,4 @@
-import { addUse, NO_USE, type Use } from '../authority/account.js';
+import { NO_USE, type Use } from '../authority/account.js';
 import type { LiabilityRecord } from '../authority/liability.js';
 import { View } from '../context/view.js';
 import { BehalfError } from '../errors/behalf-error.js';
@@ -89,6 +89,8 @@ export interface Thread {
   turn?: Turn;
   /** For a child: what it and its own children have used. */
   used?: SessionUse;
+  /** The approvals that it and its children wait for. */
+  requests?: Set<ApprovalRequest>;
   /** Where its use is counted now. */
   tally?: Tally;
 }
@@ -169,29 +171,13 @@ export const newTurn = (input: InputEntry & Stamp, task: string): Turn => ({
 
 export const UNUSED: SessionUse = { all: NO_USE, children: NO_USE };
 
-const withUse = ({ all, children }: SessionUse, use: Use, byChild: boolean): SessionUse => ({
-  all: addUse(all, use),
-  children: byChild ? addUse(children, use) : children,
-});
-
-export function countUse(thread: Thread, use: Use): void {
-  for (let owner: Thread | undefined = thread; owner; owner = owner.parent) {
-    if (owner.parent) owner.used = withUse(owner.used ?? UNUSED, use, owner !== thread);
-    if (owner.tally) owner.tally.used = withUse(owner.tally.used, use, owner !== thread);
-  }
-}
-
 /** A thread's turn, unless it has ended. */
 export function openTurn({ turn }: Thread): Turn | undefined {
   return turn && (!turn.outcome || turn.outcome.status === 'pending') ? turn : undefined;
 }
 
-const isWithin = (thread: Thread | undefined, ancestor: Thread): boolean =>
-  thread !== undefined && (thread === ancestor || isWithin(thread.parent, ancestor));
-
 /** The approvals that a thread and its children wait for. */
-export const waitingIn = (state: SessionState, thread: Thread): ApprovalRequest[] =>
-  [...state.waiting.values()].filter((each) => isWithin(each.thread, thread)).map(({ request }) => request);
+export const waitingIn = ({ requests }: Thread): ApprovalRequest[] => (requests ? [...requests] : []);
 
 /** Where a turn stands. One that has no outcome yet reads as `pending`. */
 export function resultOf(state: SessionState, thread: Thread, turn: Turn): RunResult {
@@ -204,7 +190,7 @@ export function resultOf(state: SessionState, thread: Thread, turn: Turn): RunRe
     ...(output !== undefined && { output }),
     turns: turn.steps,
     usage: turn.usage,
-    pending: waitingIn(state, thread),
+    pending: waitingIn(thread),
     receipt: turn.receipt.toSorted((a, b) => a.order - b.order).map(({ line }) => line),
     ...(error && { error }),
     sessionId: state.key.id,
@@ -215,7 +201,7 @@ export function summaryOf(state: SessionState, updatedAt: number): SessionSummar
   const turn = openTurn(state.root);
   if (!turn) return { status: state.undelivered.length > 0 ? 'undelivered' : 'idle', updatedAt };
   if (!turn.outcome) return { status: 'running', updatedAt };
-  const wakeAt = waitingIn(state, state.root).reduce(
+  const wakeAt = waitingIn(state.root).reduce(
     (first, { expiresAt }) => Math.min(first, expiresAt ?? Infinity),
     Infinity,
   );

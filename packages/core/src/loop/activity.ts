@@ -43,6 +43,7 @@ export class Activity {
   frame: Frame;
   readonly cancellation: Cancellation = new Cancellation();
   readonly #owner: string;
+  readonly #tool: string;
   #work: PromiseLike<unknown> = Promise.resolve();
   /** Cancels the children alone. */
   #brood: Cancellation | undefined;
@@ -53,9 +54,11 @@ export class Activity {
   #over = false;
   #onPause: (() => void) | undefined;
 
-  constructor(frame: Frame, owner: string) {
+  /** `owner` is the key of the call or step, and `tool` the name of a call's tool. */
+  constructor(frame: Frame, owner: string, tool = '') {
     this.frame = frame;
     this.#owner = owner;
+    this.#tool = tool;
   }
 
   readonly spawn: Spawn = async <Child extends Spawnable>(agent: Child, input: Input, options: SpawnOptions = {}) => {
@@ -78,7 +81,7 @@ export class Activity {
         throw new BehalfError('DUPLICATE_CHILD', `Two running children have the key "${options.key}".`);
       this.#running.add(id);
       try {
-        const child = { id, owner: this.#owner, definition, input, options };
+        const child = { id, owner: this.#owner, tool: this.#tool, definition, input, options };
         const result = await runChild(this.frame, child, this.#brood);
         // The loop has checked the output against the child's response format.
         if (result.status !== 'pending') return result as RunResult<OutputOf<Child>>;

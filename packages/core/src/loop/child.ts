@@ -18,6 +18,8 @@ export interface Child {
   /** Its thread. The same child has the same id in every process. */
   readonly id: string;
   readonly owner: string;
+  /** The name of the tool that spawns it, or `''` for a strategy. */
+  readonly tool: string;
   readonly definition: AgentDefinition;
   readonly input: Input;
   readonly options: SpawnOptions;
@@ -46,11 +48,10 @@ function open(parent: Frame, { id, owner, definition, input, options }: Child, a
  * Whose budget a child's own scope is. One that was made during the run is that child's alone. Any other serves each
  * child that the same tool spawns under the same name.
  */
-function holderOf({ host, thread }: Frame, parent: Frame, { owner, definition }: Child): string {
+function holderOf({ host, thread }: Frame, { tool, definition }: Child): string {
   if (thread.tally) return thread.tally.holder;
   if (definition.scope.madeAt > host.startedAt) return thread.id;
-  const spawner = parent.turn.calls.find(({ key }) => key === owner);
-  return JSON.stringify([spawner?.part.name ?? '', ...(thread.path ?? [])]);
+  return JSON.stringify([tool, ...(thread.path ?? [])]);
 }
 
 async function deliver({ sink }: AgentDefinition, { records = [] }: Turn): Promise<void> {
@@ -87,8 +88,7 @@ export async function runChild(parent: Frame, child: Child, brood: Cancellation)
     const frame = new Frame(host, agent, thread, turn, cancellation, parent);
     frame.onWait = options.onWait;
     try {
-      if (definition.scope.unstored.length > 0)
-        await carryOver(frame, definition.scope, holderOf(frame, parent, child));
+      if (definition.scope.unstored.length > 0) await carryOver(frame, definition.scope, holderOf(frame, child));
       const here = (): Promise<RunResult> => TenantContext.run(turn.input.actor.tenant ?? '', () => host.run(frame));
       const isMember = !parent.parent && !options.scope && parent.prepared?.step.strategy?.member;
       await (host.placer && isMember ? place(host.placer, parent, frame, here) : here());

@@ -162,7 +162,7 @@ export class Session<Output = unknown> {
       status: summaryOf(state, 0).status,
       seq: state.events,
       agentId: state.root.turn?.input.actor.agentId,
-      pending: waitingIn(state, state.root),
+      pending: waitingIn(state.root),
       values: structuredClone(publicValues(state.root.values)),
     };
   }

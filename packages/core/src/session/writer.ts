@@ -1,4 +1,4 @@
-import { setImmediate as nextTick } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import type { AgentDefinition } from '../agent/definition.js';
 import { carryOver } from '../authority/carry-over.js';
 import type { LiabilitySink } from '../authority/liability.js';
@@ -14,6 +14,7 @@ import { Cancellation } from '../loop/cancellation.js';
 import { Frame, type Host } from '../loop/frame.js';
 import type { Placer } from '../loop/placement.js';
 import type { AgentEvent, Listener } from './events.js';
+import { lastKnown } from './last-known.js';
 import { type AgentLookup, abandon, type Opening } from './openings.js';
 import { emptyResult, type RunResult } from './result.js';
 import { tell } from './run.js';
@@ -36,27 +37,9 @@ const HANDED_OVER = {
 /** An abort returns at once, so it waits only for a sink that is quick. A slow one gets its records later. */
 const ABORT_PATIENCE_MS = 50;
 
-/** What a turn had done when its store failed. Calls whose bodies had begun and that have no result are `unknown`. */
-function lastKnown(state: SessionState): Partial<RunResult> {
-  const { root } = state;
-  if (!root.turn) return {};
-  const { turns, usage, receipt } = resultOf(state, root, root.turn);
-  const open = [root, ...state.threads.values()].flatMap((thread) =>
-    (openTurn(thread)?.calls ?? [])
-      .filter(({ started, result }) => started && !result)
-      .map(({ part, input, starting }) => ({
-        name: part.name,
-        input,
-        outcome: starting ? ('not-run' as const) : ('unknown' as const),
-        ...(thread.path && { path: thread.path }),
-      })),
-  );
-  return { turns, usage, receipt: [...receipt, ...open] };
-}
-
 /** Work that a running tool queues on its own session comes after that tool, so the tool cannot wait for it. */
 async function refuseDeadlock(caller: Activity): Promise<void> {
-  await nextTick();
+  await setImmediate();
   if (caller.over) return;
   throw new BehalfError(
     'SESSION_BUSY',
