@@ -1,15 +1,10 @@
 // Starts a real Ollama server for a test, from `ollama` on PATH, with tiny models made on the spot.
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { createServer } from 'node:net';
-import { tmpdir } from 'node:os';
+import { execFile } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { freePort, runService, serviceFolder } from './service.mjs';
 import { AFTER_TOOL, embeddingModel, randomModel, scriptedModel } from './tiny-gguf.mjs';
-
-const START_TIMEOUT_MS = 60_000;
 
 /** Ollama offers tools only to a model whose template mentions them. */
 const TEMPLATE = `{{ if .Tools }}<|im_start|>system
@@ -31,14 +26,6 @@ function weightsOf(spec) {
   return scriptedModel(['<tool_call>', `\n${call}\n`, '</tool_call>'], words);
 }
 
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await promisify(probe.close).call(probe);
-  return port;
-}
-
 /**
  * `models` maps each name to what the model does:
  * - `{ text: 'Hello' }` always says that; a list of distinct pieces streams one piece at a time;
@@ -49,56 +36,32 @@ async function freePort() {
  * @returns {Promise<{ url: string, stop(): Promise<void> }>}
  */
 export async function startOllama(models = {}) {
-  const home = await mkdtemp(join(tmpdir(), 'behalf-ollama-'));
+  const folder = serviceFolder('ollama');
   const url = `http://127.0.0.1:${await freePort()}`;
   const env = {
     PATH: process.env.PATH,
-    HOME: home,
+    HOME: folder,
     OLLAMA_HOST: url,
     OLLAMA_NO_CLOUD: '1',
     OLLAMA_MAX_LOADED_MODELS: '8',
   };
-  const server = spawn('ollama', ['serve'], { env, stdio: ['ignore', 'ignore', 'pipe'] });
-  const end = () => server.kill();
-  process.once('exit', end);
-
-  let log = '';
-  let running = true;
-  server.stderr.on('data', (chunk) => {
-    log = (log + chunk).slice(-2000);
+  const { close } = await runService({
+    command: 'ollama',
+    args: ['serve'],
+    env,
+    ready: 'Listening on',
+    // Killed outright, it would leave the processes of its models running.
+    signals: { stop: 'SIGTERM', crash: 'SIGTERM' },
+    folder,
+    install: "micromamba create -p DIR -c conda-forge 'ollama=*=cpu*', and put DIR/bin on PATH",
   });
-  const exited = once(server, 'exit')
-    .catch(({ message }) => {
-      log = `${message}. Put conda-forge's 'ollama=*=cpu*' on PATH.`;
-    })
-    .finally(() => {
-      running = false;
-    });
-
-  async function stop() {
-    process.off('exit', end);
-    end();
-    await exited;
-    await rm(home, { recursive: true, force: true });
+  for (const [name, spec] of Object.entries(models)) {
+    await writeFile(join(folder, 'model.gguf'), weightsOf(spec));
+    await writeFile(
+      join(folder, 'Modelfile'),
+      `FROM ./model.gguf\nPARAMETER num_thread 1\nTEMPLATE """${TEMPLATE}"""\n`,
+    );
+    await promisify(execFile)('ollama', ['create', name, '-f', 'Modelfile'], { env, cwd: folder });
   }
-
-  try {
-    const deadline = Date.now() + START_TIMEOUT_MS;
-    while (!(await fetch(url).catch(() => undefined))?.ok) {
-      if (!running || Date.now() > deadline) throw new Error(`Ollama did not start: ${log}`);
-      await sleep(50);
-    }
-    for (const [name, spec] of Object.entries(models)) {
-      await writeFile(join(home, 'model.gguf'), weightsOf(spec));
-      await writeFile(
-        join(home, 'Modelfile'),
-        `FROM ./model.gguf\nPARAMETER num_thread 1\nTEMPLATE """${TEMPLATE}"""\n`,
-      );
-      await promisify(execFile)('ollama', ['create', name, '-f', 'Modelfile'], { env, cwd: home });
-    }
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  return { url, stop };
+  return { url, stop: close };
 }

@@ -20,13 +20,13 @@ export const serviceFolder = (name) => mkdtempSync(join(tmpdir(), `behalf-${name
  * Runs a server as a child of this process, and resolves once it has printed `ready`.
  * `signals` names the one that shuts it down cleanly and the one that ends it as a crash would.
  */
-export async function runService({ command, args, user, folder, ready, signals, install }) {
+export async function runService({ command, args, env = process.env, user, folder, ready, signals, install }) {
   let child;
   const running = () => child?.pid !== undefined && child.exitCode === null && child.signalCode === null;
 
   function start() {
     if (running()) return Promise.resolve();
-    child = spawn(command, args, { ...user, cwd: folder, env: { ...process.env, LC_ALL: 'C' } });
+    child = spawn(command, args, { ...user, cwd: folder, env: { ...env, LC_ALL: 'C' } });
     return new Promise((resolve, reject) => {
       let log = '';
       for (const stream of [child.stdout, child.stderr]) {
