@@ -1,5 +1,5 @@
 import { BehalfError } from '@behalf/core';
-import { messageOf, serviceAddress } from '@behalf/core/spi';
+import { messageOf, type StoreAddress, serviceAddress } from '@behalf/core/spi';
 import type { Redis, RedisOptions } from 'ioredis';
 
 const ANSWER_MS = 3_000;
@@ -12,16 +12,13 @@ const PATIENT = { maxRetriesPerRequest: null } as const;
 /** One Redis server. Its connections come back by themselves after a loss, and its errors hold no password. */
 export class RedisServer {
   readonly #url: string;
-  readonly #address: ReturnType<typeof serviceAddress>;
+  readonly #address: StoreAddress;
   #connections: Redis[] = [];
 
   /** Throws `STORE_LOCATION_INVALID` for a URL that cannot be a Redis server's. */
   constructor(url: string) {
-    this.#address = serviceAddress('Redis', ['redis', 'rediss'], url);
+    this.#address = serviceAddress('Redis', ['redis', 'rediss'], url, 'numbered');
     this.#url = url;
-    if (!/^\/?\d*$/.test(URL.parse(url)?.pathname ?? '')) {
-      throw new BehalfError('STORE_LOCATION_INVALID', 'The Redis URL must end in a database number, or in its port.');
-    }
   }
 
   /** Throws `QUEUE_UNAVAILABLE` unless the server accepts the connection now. */

@@ -47,18 +47,24 @@ const COMMIT = `
   )
   SELECT 1 FROM advanced`;
 
+/** A short name equals its indexed part. Testing both would have the planner count the condition twice. */
+function condition(column: string, value: string, parameter: string): string {
+  const exact = `${column} = ${parameter}`;
+  if (column !== 'tenant' && column !== 'agent') return exact;
+  const indexed = `left(${column}, ${INDEXED_LENGTH}) = left(${parameter}, ${INDEXED_LENGTH})`;
+  return Buffer.byteLength(value) < INDEXED_LENGTH ? indexed : `${indexed} AND ${exact}`;
+}
+
 async function list(db: Database, { tenant, agent, id, status, limit }: SessionQuery): Promise<SessionInfo[]> {
   const whole = tenant !== undefined && agent !== undefined && id !== undefined;
   const filters = whole ? { digest: sessionDigest({ tenant, agent, id }), status } : { tenant, agent, id, status };
-  const given = Object.entries(filters).filter(([, value]) => value !== undefined);
-  const conditions = given.map(([column], index) => {
-    const value = `$${index + 2}`;
-    const indexed = `AND left(${column}, ${INDEXED_LENGTH}) = left(${value}, ${INDEXED_LENGTH})`;
-    return `AND ${column} = ${value} ${column === 'tenant' || column === 'agent' ? indexed : ''}`;
-  });
+  const given = Object.entries(filters).flatMap(([column, value]) => (value === undefined ? [] : { column, value }));
+  const conditions = given.map(({ column, value }, index) => `AND ${condition(column, value, `$${index + 2}`)}`);
+  // Until it has statistics, the planner expects fewer rows than any limit, and fetches and sorts them all. Given a
+  // limit that it cannot see, it reads the index in order.
   const sql = `SELECT tenant, agent, id, status, updated_at, wake_at, seq, hash FROM behalf_sessions
-    WHERE seq > 0 ${conditions.join(' ')} ORDER BY updated_at DESC LIMIT $1`;
-  return (await db.planned<SessionRow>(sql, limit, ...given.map(([, value]) => value))).map(sessionInfoOf);
+    WHERE status IS NOT NULL ${conditions.join(' ')} ORDER BY updated_at DESC LIMIT (SELECT $1::bigint)`;
+  return (await db.planned<SessionRow>(sql, limit, ...given.map(({ value }) => value))).map(sessionInfoOf);
 }
 
 /** The journal's operations, each in one round trip. */

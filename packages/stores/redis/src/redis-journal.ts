@@ -23,7 +23,7 @@ async function warnIfForgetful(connection: Connection, label: string): Promise<v
 
 /** A journal in the Redis database at `url`. */
 export function redisJournal(url: string): Journal {
-  const address = serviceAddress('Redis', ['redis', 'rediss'], url);
+  const address = serviceAddress('Redis', ['redis', 'rediss'], url, 'numbered');
   return driverJournal({
     ...address,
     faultOf,

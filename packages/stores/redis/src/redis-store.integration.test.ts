@@ -65,6 +65,10 @@ test('warns of a server that can forget commits, and of no other', async () => {
   expect(warnings).toEqual([expect.stringContaining('(appendfsync everysec)')]);
 });
 
+test('refuses a database name, which would be taken for database 0', () => {
+  expect(() => new RedisStore(`${redis.url}/shop`)).toThrow('database number');
+});
+
 test('refuses keys that a newer release made', async () => {
   const { url, journal } = await newJournal();
   await redis.command(['SET', 'behalf:schema', '2'], url);

@@ -3,7 +3,12 @@ import { BehalfError } from '../../errors/behalf-error.js';
 import type { StoreAddress } from './driver.js';
 
 /** Checks a database URL, and describes it without its credentials. An error never repeats the URL. */
-export function serviceAddress(product: string, schemes: readonly string[], url: string): StoreAddress {
+export function serviceAddress(
+  product: string,
+  schemes: readonly string[],
+  url: string,
+  databases: 'named' | 'numbered' = 'named',
+): StoreAddress {
   const invalid = (problem: string): BehalfError =>
     new BehalfError(
       'STORE_LOCATION_INVALID',
@@ -17,6 +22,9 @@ export function serviceAddress(product: string, schemes: readonly string[], url:
   if (!schemes.includes(protocol.slice(0, -1))) throw invalid(`does not start with ${schemes.join(':// or ')}://`);
   // A password with a bare separator in it spills into the parts that messages show.
   if ([pathname, hash, ...searchParams.keys()].some((part) => part.includes('@'))) throw invalid('is malformed');
+  // A client would take any other name for database 0, where it would meet the data of all such names.
+  if (databases === 'numbered' && !/^\/?\d*$/.test(pathname))
+    throw invalid('must end in a database number, or its port');
   return {
     label: `${product} at ${searchParams.get('host') ?? (host || 'localhost')}${pathname}`,
     password: searchParams.get('password') ?? percentDecode(password),
