@@ -289,6 +289,71 @@ describe.concurrent('a cluster of its own', () => {
     ]);
   });
 
+  test('a refusal that is published while Redis is away still reaches its sender', async () => {
+    const own = await startRedis({ appendonly: 'no' });
+    const site = await newSite(own.url);
+    sites.push(own);
+    const [server] = await Promise.all([site.start('server'), site.start('worker')]);
+    const session = watched(site.client(server).session());
+    const release = site.hold('ahead');
+    const turn = session.chat(order({ think: 'ahead' }));
+    await until('the model speaks', session.text);
+    const refusal = session.decide('made-up', { approve: true }).catch((error) => error);
+    await until('the verdict is stored', () =>
+      postgres.sql("SELECT 1 FROM behalf_ledger WHERE value LIKE '%made-up%'", site.store),
+    );
+    await own.stop({ crash: true });
+    release();
+    await until('it has been refused unheard', async () => (await inboxes(site)) === '0');
+    await own.start();
+    expect([(await turn).status, (await refusal).code]).toEqual(['done', 'UNKNOWN_APPROVAL']);
+  });
+
+  test('a turn that kills every worker is given up as an error, and its session goes on', async () => {
+    const site = await newSite();
+    const session = site.client(await site.start('server')).session();
+    let worker = await site.start('worker');
+    const turn = session.chat(order(), { agentId: 'fatal' });
+    let deaths = 0;
+    while (await Promise.race([worker.exited.then(() => ++deaths < 6), turn.then(() => false)]))
+      worker = await site.start('worker');
+    expect(deaths).toBe(4);
+    expect(await turn).toMatchObject({ status: 'error', error: { code: 'TURN_CRASHED' } });
+    expect(session.seq).toBe(3);
+    expect((await session.chat(order())).status).toBe('done');
+  });
+
+  test.for(['a member', 'the session'])(
+    'a team goes on while the worker of %s is frozen, which adds nothing when it continues',
+    async (whose) => {
+      const site = await newSite();
+      const [server, ...workers] = await Promise.all(
+        ['server', 'worker', 'worker'].map((role) => site.start(role, { concurrency: 1 })),
+      );
+      const release = site.hold('frozen');
+      const session = site.client(server).session('frozen');
+      const turn = session.chat(order({ pay: { ref: 'frozen', hold: 'frozen' } }), { agentId: 'trio' });
+      await until('all three members pay', () => site.effects().length === 3);
+      const [{ pid: writer }] = site.effects('frozen/a');
+      const frozen = workers.find(({ pid }) => (pid === writer) === (whose === 'the session'));
+      expect(site.effects().map(({ pid }) => pid)).toContain(frozen.pid);
+      frozen.signal('SIGSTOP');
+      release();
+      const { status, receipt } = await turn;
+      // With the writer frozen, nobody can store the results of the members elsewhere either.
+      const expected = site
+        .effects()
+        .map(({ pid }) => (pid === frozen.pid || frozen.pid === writer ? 'unknown' : 'ok'));
+      expect([status, outcomes({ receipt })]).toEqual(['done', expected.sort()]);
+
+      const stored = () => postgres.sql('SELECT count(*) FROM behalf_entries', site.store);
+      const before = await stored();
+      frozen.signal('SIGCONT');
+      expect(await frozen.end('SIGTERM')).toEqual([0, null]);
+      expect([await stored(), site.effects().length]).toEqual([before, 3]);
+    },
+  );
+
   test('a turn that a lone server left open is finished by the cluster', async () => {
     const site = await newSite();
     const alone = await site.start('alone');

@@ -4,11 +4,10 @@ import { Cluster } from './cluster.js';
 import { RedisServer } from './redis/connect.js';
 
 /** A cancel is answered as soon as it is committed, since no event need follow it. */
-async function cancel(cluster: Cluster, session: SessionRef, { from }: Command): Promise<void> {
+async function cancel(cluster: Cluster, session: SessionRef, { ticket }: Command): Promise<void> {
   await cluster.post(session, { type: 'cancel' });
   cluster.workers.publish({ type: 'cancel', session });
-  if (from?.ref !== undefined)
-    cluster.notices(session).echo({ type: 'frame', to: from.watcher, frame: { type: 'ack', ref: from.ref } });
+  if (ticket) cluster.notices(session).echo({ type: 'answer', ticket, frames: [{ type: 'ack' }] });
 }
 
 /**

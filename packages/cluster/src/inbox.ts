@@ -26,6 +26,8 @@ const recordOf = ({ tenant, user, id }: SessionRef, letters: Inbox['letters']): 
 export const cancelIn = (letters: Inbox['letters']): Letter | undefined =>
   letters.find(({ command }) => command.type === 'cancel');
 
+export const redelivered = ({ id, command }: Letter): Letter => ({ id, command: { ...command, redelivered: true } });
+
 /** The work that sessions are owed. It is kept in the store's ledger, so that nothing depends on what Redis remembers. */
 export class Inboxes {
   readonly #ledger: Ledger;
@@ -40,6 +42,7 @@ export class Inboxes {
     // Most inboxes are empty, which takes one round trip to prove.
     if (await this.#ledger.swap(PREFIX + nameOf(session), undefined, recordOf(session, [letter]))) return;
     await this.#change(session, (letters) => {
+      if (command.ticket && letters.some((each) => each.command.ticket === command.ticket)) return letters;
       // A second cancel in a row, or a resume behind other work, has nothing left to do.
       if (command.type === 'cancel') return letters.at(-1)?.command.type === 'cancel' ? letters : [...letters, letter];
       if (command.type === 'resume') return letters.length > 0 ? letters : [letter];
@@ -61,9 +64,10 @@ export class Inboxes {
   }
 
   /** Whoever reads the letter after this learns that it may have been carried out. */
-  async markDelivered(session: SessionRef, { id, command }: Letter): Promise<void> {
-    const marked: Letter = { id, command: { ...command, redelivered: true } };
-    await this.#change(session, (letters) => letters.map((letter) => (letter.id === id ? marked : letter)));
+  async markDelivered(session: SessionRef, { id }: Letter): Promise<void> {
+    await this.#change(session, (letters) =>
+      letters.map((letter) => (letter.id === id ? redelivered(letter) : letter)),
+    );
   }
 
   async all(): Promise<Inbox[]> {

@@ -73,6 +73,9 @@ const modelFor = (member) => ({
   },
 });
 
+/** Kills the process before the turn has stored anything. */
+const fatal = { run: () => process.kill(process.pid, 'SIGKILL') };
+
 const agent = (id, scope, member) =>
   AgentBuilder.create()
     .id(id)
@@ -94,6 +97,7 @@ const builder = AgentServer.builder()
     thrifty: agent('thrifty', AuthorityScope.of({ id: 'thrifty', maxCalls: 5 })),
     revocable: agent('revocable', AuthorityScope.of({ id: 'revocable' })),
     trio: team,
+    fatal: { ...agent('fatal', AuthorityScope.unrestricted()).definition, middleware: [fatal] },
   })
   .llmClientSupplier(() => modelFor())
   .tools(pay)

@@ -13,4 +13,4 @@ export type { Limits } from './server/limits.js';
 export type { Authenticate, Caller, ModelPicker } from './server/options.js';
 export { journalKeyOf, nameOf, refOf, type SessionRef } from './sessions/session-ref.js';
 export type { Log, LogLevel, LogRecord } from './telemetry/log.js';
-export type { Command, Dispatcher, Executor, Notice, Publish, Sender } from './work/dispatcher.js';
+export type { Command, Dispatcher, Executor, Notice, Publish } from './work/dispatcher.js';

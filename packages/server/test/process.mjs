@@ -1,6 +1,8 @@
-// A server in a process of its own. With `hang`, its tool never returns and it waits to be killed.
+// A server in a process of its own. With `hang`, its tool never returns and it waits to be killed. With `fatal` or
+// `fatal-patient`, the message "Crash" kills it, and any other is answered never or after a while.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { tool } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { AgentServer } from '@behalf/server';
@@ -17,8 +19,23 @@ const charge = tool({
 });
 const script = ({ messages }) => (messages.at(-1).role === 'tool' ? 'Checked.' : { toolCalls: [{ name: 'charge' }] });
 
+const said = new Set();
+const fatal = {
+  async generate({ messages }) {
+    const { content } = messages.at(-1);
+    said.add(content);
+    if (content === 'Crash') {
+      for (let waits = 0; said.size < 2 && waits < 100; waits++) await sleep(20);
+      process.kill(process.pid, 'SIGKILL');
+    }
+    await sleep(mode === 'fatal' ? 60_000 : 1_200);
+    said.delete(content);
+    return { content: [{ type: 'text', text: 'Unharmed.' }], finish: 'stop' };
+  },
+};
+
 const server = AgentServer.builder()
-  .llmClientSupplier(() => scriptedModel(script))
+  .llmClientSupplier(() => (mode?.startsWith('fatal') ? fatal : scriptedModel(script)))
   .tools(charge)
   .port(0)
   .workspace(workspace)

@@ -1,7 +1,7 @@
 import { BehalfError } from '@behalf/core';
 import { type Command, type Executor, type Notice, nameOf, type SessionRef } from '@behalf/server';
 import type { Cluster, Nudge } from '../cluster.js';
-import { cancelIn, type Letter } from '../inbox.js';
+import { cancelIn, type Letter, redelivered } from '../inbox.js';
 import { RESYNC } from '../redis/bus.js';
 import { awaitExpiry } from './sweep.js';
 
@@ -39,13 +39,13 @@ export class Advancer {
     this.#executor = executor;
   }
 
-  /** Rejects if the job should be tried again. */
-  async advance(session: SessionRef): Promise<void> {
+  /** Rejects if the job should be tried again. `stalled`: the worker that had it before died or froze. */
+  async advance(session: SessionRef, stalled: boolean): Promise<void> {
     const name = nameOf(session);
     // Redis can forget a job that is still running here, and hand out another.
     for (let earlier = this.#visits.get(name); earlier; earlier = this.#visits.get(name)) await earlier.over;
     const emptied = Promise.resolve()
-      .then(() => this.#empty(visit))
+      .then(() => this.#empty(visit, stalled))
       .finally(() => this.#visits.delete(name));
     const visit: Visit = { session, over: emptied.catch(ignore) };
     this.#visits.set(name, visit);
@@ -84,12 +84,13 @@ export class Advancer {
     this.#stopping = true;
   }
 
-  async #empty(visit: Visit): Promise<void> {
+  async #empty(visit: Visit, stalled: boolean): Promise<void> {
     const { session } = visit;
     const { inboxes } = this.#cluster;
     let letters = await inboxes.read(session);
-    // The worker that emptied it may have died with its last events unsent.
-    if (letters.length === 0) this.#cluster.notices(session).publish(RESYNC);
+    // The last worker may have died with events unsent, and the first letter may be what killed it.
+    if (stalled || letters.length === 0) this.#cluster.notices(session).publish(RESYNC);
+    if (stalled && letters[0]) letters = letters.with(0, redelivered(letters[0]));
     for (let [letter] = letters; letter; [letter] = letters) {
       if (this.#stopping) throw new BehalfError('HANDED_OVER', 'This worker is stopping, and another will go on.');
       visit.delivery = { letter, run: 'not-started', cancel: cancelIn(letters.slice(1)) };

@@ -18,7 +18,8 @@ const OPTIONS: Record<keyof Jobs, Partial<WorkerOptions>> = {
 /** How long Redis is given to note that the last jobs are over. Those that it misses stall, and are run again. */
 const FAREWELL_MS = 2_000;
 
-export type Handlers = { readonly [Name in keyof Jobs]: (data: Jobs[Name]) => Promise<void> };
+/** `stalled`: another worker had the job, and died or froze. */
+type Handlers = { readonly [Name in keyof Jobs]: (data: Jobs[Name], stalled: boolean) => Promise<void> };
 
 /** The taking end of the cluster's BullMQ queues. */
 export interface Consumers {
@@ -33,7 +34,7 @@ export async function consume(cluster: Cluster, concurrency: number, log: Log, h
   const underWay = new Set<Promise<unknown>>();
   function consumer<Name extends keyof Jobs>(queue: Name): Worker<Jobs[Name]> {
     const options = { connection, prefix: cluster.prefix, concurrency, ...STALLS, ...OPTIONS[queue] };
-    return new bullmq.Worker<Jobs[Name]>(queue, ({ data }) => handlers[queue](data), options)
+    return new bullmq.Worker<Jobs[Name]>(queue, (job) => handlers[queue](job.data, job.stalledCounter > 0), options)
       .on('failed', (_job, error) => {
         const { code, message } = BehalfError.from(error, 'JOB_FAILED');
         log(code === 'HANDED_OVER' ? 'debug' : 'warn', 'job_failed', { queue, code, message });

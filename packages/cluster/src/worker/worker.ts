@@ -70,7 +70,7 @@ class Worker implements ClusterWorker {
       message.type === 'resync' ? advancer.lookForCancels() : advancer.heed(message),
     );
     this.#consumers = await consume(cluster, concurrency, executor.log, {
-      sessions: (session) => advancer.advance(session),
+      sessions: (session, stalled) => advancer.advance(session, stalled),
       members: (offer) => this.offers.takeOwn(offer.id) ?? host(cluster, executor, offer, shutdown),
       chores: (chore) => doChore(cluster, executor, chore),
     });
@@ -79,7 +79,7 @@ class Worker implements ClusterWorker {
   }
 
   async ready(): Promise<void> {
-    if (this.#stopping) throw new BehalfError('STOPPING', 'The worker is stopping, and takes no more work.');
+    if (this.#stopping) throw new BehalfError('SERVER_STOPPING', 'The worker is stopping, and takes no more work.');
     await this.#cluster.ready();
   }
 

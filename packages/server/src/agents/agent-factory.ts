@@ -78,6 +78,7 @@ export class AgentFactory {
         tools,
       )
       .knowledge(...knowledge)
+      .relaxValidation('CONFIRMATION_WITHOUT_FILTER')
       .build();
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentDefinition, type Autonomy, BehalfError, type Middleware } from '@behalf/core';
-import { lowerAutonomy, type Retrieve, retrieverOf } from '@behalf/core/spi';
+import { isStoreFailure, lowerAutonomy, type Retrieve, retrieverOf } from '@behalf/core/spi';
 import type { Hooks } from '../hooks/hooks.js';
 import type { SessionIndex } from '../search/session-index.js';
 import type { Settings } from '../server/settings.js';
@@ -74,7 +74,7 @@ export class Cast {
       try {
         return void (await this.#read());
       } catch (error) {
-        if (!BehalfError.is(error) || !error.code.startsWith('STORE_')) throw error;
+        if (!BehalfError.is(error) || !isStoreFailure(error)) throw error;
       }
       await sleep(pause, undefined, { signal });
     }

@@ -1,9 +1,10 @@
 import type { Problem } from '@behalf/core';
-import type { SessionEvent, TurnResult } from '../protocol/events.js';
+import type { TurnResult } from '../protocol/events.js';
 import { problemOf } from '../protocol/refusals.js';
 import type { Body, ServerFrame } from '../protocol/server-frames.js';
 import type { Front } from '../server/services.js';
 import type { SessionRef } from '../sessions/session-ref.js';
+import { begins } from '../socket/tickets.js';
 import { type Outlet, Watcher } from '../socket/watcher.js';
 import type { RunCommand } from './run-input.js';
 import type { Translator } from './translator.js';
@@ -62,7 +63,8 @@ export class Exchange implements Outlet {
     else if (frame.type === 'session_deleted') this.fail({ code: 'NOT_FOUND', message: 'The thread was deleted.' });
     if (frame.type !== 'event') return;
     const { event, ref } = frame;
-    if (ref !== undefined || this.#begins(event)) this.#stage = 'running';
+    const [command] = this.#waiting;
+    if (ref !== undefined || (command && begins(command, event))) this.#stage = 'running';
     if (this.#stage !== 'running') return;
     this.#translator.take(event);
     if (event.type === 'run-end') this.#next(event.result);
@@ -74,12 +76,6 @@ export class Exchange implements Outlet {
 
   broken(error: unknown): void {
     this.fail(problemOf(error, this.#front.settings.log));
-  }
-
-  #begins(event: SessionEvent): boolean {
-    const [command] = this.#waiting;
-    if (command?.type === 'chat') return event.type === 'run-start' && event.requestId === command.requestId;
-    return event.type === 'approval-decided' && event.approvalId === command?.approvalId;
   }
 
   #next(result: TurnResult): void {
@@ -95,10 +91,6 @@ export class Exchange implements Outlet {
 
   #submit(): void {
     const [command] = this.#waiting;
-    const { ref, id } = this.#watcher;
-    if (command)
-      this.#front.dispatcher
-        .submit(ref, { ...command, from: { watcher: id, ref: id } })
-        .catch((error) => this.broken(error));
+    if (command) void this.#watcher.submit(command, this.#watcher.id);
   }
 }

@@ -1,6 +1,6 @@
 import type { ServerFrame } from '../protocol/types.js';
 import { ClientError } from './client-error.js';
-import { HttpApi } from './http-api.js';
+import { HttpApi, type TokenSource } from './http-api.js';
 import { type ConnectionStatus, Link } from './link.js';
 import { Listeners } from './listeners.js';
 import { RemoteSession } from './remote-session.js';
@@ -9,7 +9,8 @@ import { newId, SessionChannel } from './session-channel.js';
 export interface ClientOptions {
   /** The server's address, such as `http://127.0.0.1:7777`. */
   readonly url: string | URL;
-  readonly token?: string;
+  /** A function is asked for each request and each new socket, so it can renew a token that expires. */
+  readonly token?: string | TokenSource;
   /** How often the connection is checked. Default 20 seconds. */
   readonly heartbeatMs?: number;
 }
@@ -22,7 +23,8 @@ export class BehalfClient extends HttpApi {
   readonly #leaving = new Map<string, string>();
   readonly #statuses = new Listeners<ConnectionStatus>();
 
-  constructor({ url, token, heartbeatMs = 20_000 }: ClientOptions) {
+  constructor({ url, token: given, heartbeatMs = 20_000 }: ClientOptions) {
+    const token = typeof given === 'function' ? given : () => given;
     super(url, token);
     const socketUrl = new URL('chat', this.base);
     socketUrl.protocol = socketUrl.protocol.replace('http', 'ws');
@@ -77,7 +79,10 @@ export class BehalfClient extends HttpApi {
   }
 
   #route(frame: ServerFrame): void {
-    const id = frame.type === 'pong' ? '' : (frame.sessionId ?? '');
+    if (frame.type === 'pong') return;
+    // The refusal of an id that is not valid cannot repeat it.
+    const id = frame.sessionId ?? [...this.#sessions].find(([, { channel }]) => channel.attachRef === frame.ref)?.[0];
+    if (id === undefined) return;
     if (!this.#leaving.has(id)) this.#sessions.get(id)?.channel.receive(frame);
     else if (this.#leaving.get(id) === frame.ref) this.#leaving.delete(id);
   }

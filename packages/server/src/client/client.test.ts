@@ -28,7 +28,7 @@ async function relay(port: () => number) {
   };
 }
 
-function open(url: string, token: string, options = {}) {
+function open(url: string, token, options = {}) {
   const client = new BehalfClient({ url, token, ...options });
   onTestFinished(() => client.close());
   const session = client.session('s');
@@ -138,6 +138,34 @@ test('gives up on a wrong token, and says why', async () => {
   const { client, session } = open((await serve()).server.url, 'wrong');
   await expect(session.chat('hello')).rejects.toMatchObject({ code: 'UNAUTHORIZED' });
   expect(client.status).toBe('refused');
+});
+
+test('asks for a new token when the old one lapses, and loses no turn', async () => {
+  let valid = 'first';
+  let issuing = true;
+  const { server } = await serve((builder) =>
+    builder.authenticate(({ headers }) => (headers.authorization === `Bearer ${valid}` ? { user: 'ann' } : undefined)),
+  );
+  const token = async () => {
+    if (issuing) return valid;
+    issuing = true;
+    throw new Error('The issuer is away.');
+  };
+  const { client, session, seqs } = open(server.url, token);
+  await session.chat('before');
+  [valid, issuing] = ['second', false];
+  expect((await session.chat('after')).text).toBe('You said after');
+  expect([seqs(), (await client.info()).user]).toEqual([range(1, 8), 'ann']);
+});
+
+test('rejects a frame that is too large or too deep, and an id that is not valid, and goes on', async () => {
+  const { server } = await serve((builder) => builder.limits({ frameBytes: 10_000 }));
+  const { client, session } = open(server.url, server.token);
+  const metadata = JSON.parse(`${'{"a":'.repeat(40)}1${'}'.repeat(40)}`);
+  for (const document of [{ text: 'x'.repeat(20_000) }, { text: 'x'.repeat(2_000_000) }, { text: 'x', metadata }])
+    await expect(session.addDocument(document)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+  await expect(client.session('two\nlines').ready()).rejects.toMatchObject({ code: 'INVALID_MESSAGE' });
+  expect((await session.chat('hello')).status).toBe('done');
 });
 
 test('rejects what waits when its session is deleted', async () => {

@@ -10,15 +10,18 @@ interface Call {
   readonly signal?: AbortSignal;
 }
 
+/** Gives the token for a request or a new socket. */
+export type TokenSource = () => string | undefined | PromiseLike<string | undefined>;
+
 const sessionPath = (id: string): string => `sessions/${encodeURIComponent(id)}`;
 
 /** The server's HTTP API. Every call rejects with a `ClientError`. */
 export class HttpApi {
   /** Ends in a slash, so that a server behind a path prefix works. */
   protected readonly base: URL;
-  readonly #token: string | undefined;
+  readonly #token: TokenSource;
 
-  constructor(url: string | URL, token: string | undefined) {
+  constructor(url: string | URL, token: TokenSource) {
     this.base = new URL(url);
     this.base.protocol = this.base.protocol.replace('ws', 'http');
     this.base.pathname = this.base.pathname.replace(/\/?$/, '/');
@@ -88,8 +91,9 @@ export class HttpApi {
   async #call<Answer>(method: string, path: string, { query = {}, body, signal }: Call = {}): Promise<Answer> {
     const url = new URL(`api/${path}`, this.base);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, `${value}`);
+    const token = await this.#token();
     const headers = {
-      ...(this.#token && { authorization: `Bearer ${this.#token}` }),
+      ...(token && { authorization: `Bearer ${token}` }),
       ...(body && { 'content-type': 'application/json' }),
     };
     let response: Response;

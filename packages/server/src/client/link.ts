@@ -1,6 +1,7 @@
 import { PROTOCOL_VERSION, SUBPROTOCOL, TOKEN_SUBPROTOCOL } from '../protocol/handshake.js';
 import type { ServerFrame } from '../protocol/types.js';
 import { ClientError } from './client-error.js';
+import type { TokenSource } from './http-api.js';
 
 /** `refused`: the server turned down the token or the origin. It and `closed` are final. */
 export type ConnectionStatus = 'idle' | 'connecting' | 'open' | 'reconnecting' | 'refused' | 'closed';
@@ -9,13 +10,14 @@ export type ConnectionStatus = 'idle' | 'connecting' | 'open' | 'reconnecting' |
 interface Socket {
   send(text: string): void;
   close(): void;
-  addEventListener(type: 'open' | 'close' | 'error', listener: () => void): void;
+  addEventListener(type: 'open' | 'error', listener: () => void): void;
+  addEventListener(type: 'close', listener: (event: { readonly code: number }) => void): void;
   addEventListener(type: 'message', listener: (event: { readonly data: unknown }) => void): void;
 }
 
 interface LinkOptions {
   readonly url: URL;
-  readonly token: string | undefined;
+  readonly token: TokenSource;
   readonly heartbeatMs: number;
   /** An HTTP request, which can tell a refusal from an outage where a failed upgrade cannot. */
   probe(): Promise<unknown>;
@@ -23,6 +25,16 @@ interface LinkOptions {
   onStatus(status: ConnectionStatus): void;
 }
 
+interface Outgoing {
+  readonly type: string;
+  readonly sessionId?: string;
+  readonly ref?: string;
+  readonly afterSeq?: number;
+  readonly create?: boolean;
+}
+
+/** The close code for a frame that the server would not even read. */
+const TOO_LARGE = 1009;
 const FIRST_DELAY_MS = 100;
 const LONGEST_DELAY_MS = 5_000;
 
@@ -39,6 +51,8 @@ export class Link {
   readonly #options: LinkOptions;
   #socket: Socket | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
+  /** The longest frame that this socket was given. */
+  #longest: Pick<Outgoing, 'sessionId' | 'ref'> & { readonly length: number } = { length: 0 };
   #failures = 0;
   #heard = false;
 
@@ -53,9 +67,12 @@ export class Link {
   }
 
   /** Whether the frame was handed to an open socket. */
-  send(frame: object): boolean {
+  send(frame: Outgoing): boolean {
     if (this.status !== 'open') return false;
-    this.#socket?.send(JSON.stringify({ v: PROTOCOL_VERSION, ...frame }));
+    const text = JSON.stringify({ v: PROTOCOL_VERSION, ...frame });
+    if (text.length > this.#longest.length)
+      this.#longest = { sessionId: frame.sessionId, ref: frame.ref, length: text.length };
+    this.#socket?.send(text);
     return true;
   }
 
@@ -74,12 +91,20 @@ export class Link {
   }
 
   async #dial(): Promise<void> {
-    const { url, token, onFrame } = this.#options;
+    const { url, onFrame } = this.#options;
     const WebSocket: new (url: URL, protocols: string[]) => Socket =
       Reflect.get(globalThis, 'WebSocket') ?? (await import('ws')).default;
+    let token: string | undefined;
+    try {
+      token = await this.#options.token();
+    } catch {
+      // Whatever issues the tokens may be out of reach for as long as the server is.
+      return this.ending ? undefined : this.#lost();
+    }
     if (this.ending) return;
     const socket = new WebSocket(url, subprotocols(token));
     this.#socket = socket;
+    this.#longest = { length: 0 };
     this.#heard = false;
     this.#listenForSilence();
     socket.addEventListener('open', () => {
@@ -92,8 +117,18 @@ export class Link {
       this.#failures = 0;
       onFrame(JSON.parse(String(data)));
     });
-    for (const type of ['close', 'error'] as const)
-      socket.addEventListener(type, () => this.#socket === socket && this.#lost());
+    socket.addEventListener('error', () => this.#socket === socket && this.#lost());
+    socket.addEventListener('close', ({ code }) => {
+      if (this.#socket === socket && code === TOO_LARGE) this.#refuseLongest();
+      if (this.#socket === socket) this.#lost();
+    });
+  }
+
+  /** Sent again, the frame would only close the next socket too. */
+  #refuseLongest(): void {
+    const { length, ...address } = this.#longest;
+    const message = `A frame of ${length} characters is far past the server's frameBytes. Send less at a time.`;
+    this.#options.onFrame({ v: PROTOCOL_VERSION, type: 'error', code: 'LIMIT_EXCEEDED', message, ...address });
   }
 
   #listenForSilence(): void {

@@ -35,10 +35,11 @@ export class SessionChannel {
   readonly ready: Promise<void>;
   readonly cursor: Cursor;
   state: SessionState | undefined;
+  /** The `ref` of its latest attach. */
+  attachRef = '';
   readonly #link: Link;
   readonly #onEnd: () => void;
   readonly #requests = new Map<string, Request>();
-  #attachRef: string | undefined;
   #attached = false;
   #ending: ClientError | undefined;
   #first: Pick<Request, 'resolve' | 'reject'> | undefined;
@@ -71,8 +72,8 @@ export class SessionChannel {
       if (UNREPEATABLE.includes(request.frame.type)) this.#take(ref)?.reject(new ClientError(LOST));
       else request.stage = 'unsent';
     }
-    this.#attachRef = newId();
-    this.#link.send({ type: 'attach', sessionId: this.id, afterSeq: this.cursor.seq, ref: this.#attachRef });
+    this.attachRef = newId();
+    this.#link.send({ type: 'attach', sessionId: this.id, afterSeq: this.cursor.seq, ref: this.attachRef });
   }
 
   receive(received: ServerFrame): void {
@@ -87,7 +88,7 @@ export class SessionChannel {
     if (frame.type === 'session_deleted')
       this.end(new ClientError({ code: 'NOT_FOUND', message: `Session "${this.id}" was deleted.` }));
     else if (frame.type === 'event') this.#follow(frame.event, frame.ref);
-    else if (frame.ref === this.#attachRef) this.#onAttach(frame);
+    else if (frame.ref === this.attachRef) this.#onAttach(frame);
     else if (frame.ref) this.#answer(frame.ref, frame);
   }
 
@@ -108,7 +109,7 @@ export class SessionChannel {
     } else if (frame.type === 'error') {
       if (frame.code === 'NOT_FOUND' || !this.state) this.end(new ClientError(frame));
       // The session was there before, so the server's store is only away for now.
-      else setTimeout(() => frame.ref !== this.#attachRef || this.linkChanged(), 1_000);
+      else setTimeout(() => frame.ref !== this.attachRef || this.linkChanged(), 1_000);
     }
   }
 

@@ -59,7 +59,8 @@ export function createApp(front: Front, idle: IdleTimer, connections: () => numb
   const working: MiddlewareHandler<Api> = (context, next) => {
     if (front.stopping) throw stopping();
     context.set('requestBytes', settings.limits.requestBytes);
-    return idle.during(next);
+    const leave = idle.enter();
+    return next().finally(leave);
   };
 
   app.use(observed, hardening, fromHere);

@@ -1,7 +1,7 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import type { z } from 'zod';
-import { checked, invalid, overLimit, parseJson } from '../protocol/refusals.js';
+import { checkDepth, checked, invalid, overLimit, parseJson } from '../protocol/refusals.js';
 import { sessionId } from '../protocol/shapes.js';
 import type { Caller } from '../server/options.js';
 import type { SessionRef } from '../sessions/session-ref.js';
@@ -29,7 +29,9 @@ export async function bodyOf<Value>(context: Context<Api>, schema: z.ZodType<Val
     context.set('tooLarge', true);
     throw overLimit(`A request may have ${requestBytes} bytes.`);
   }
-  return checked(schema, parseJson(new TextDecoder().decode(Buffer.concat(chunks)) || '{}', 'body'), 'body');
+  const body = parseJson(new TextDecoder().decode(Buffer.concat(chunks)) || '{}', 'body');
+  checkDepth(body, 'body');
+  return checked(schema, body, 'body');
 }
 
 export const queryOf = <Value>({ req }: Context<Api>, schema: z.ZodType<Value>): Value =>

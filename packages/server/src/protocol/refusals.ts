@@ -18,16 +18,18 @@ function nestedPast(value: unknown, room: number): boolean {
   return room === 0 || Object.values(value).some((inner) => nestedPast(inner, room - 1));
 }
 
-/** Parses JSON from a client. `what` names it in the error. */
+/** Throws `LIMIT_EXCEEDED` for a client's JSON that is nested too deep. `what` names it in the error. */
+export function checkDepth(value: unknown, what: string): void {
+  if (nestedPast(value, DEEPEST)) throw overLimit(`The ${what} is nested more than ${DEEPEST} deep. Flatten it.`);
+}
+
+/** Parses JSON from a client. */
 export function parseJson(text: string, what: string): unknown {
-  let value: unknown;
   try {
-    value = JSON.parse(text);
+    return JSON.parse(text);
   } catch (error) {
     throw invalid(`The ${what} is not JSON: ${messageOf(error)}`);
   }
-  if (nestedPast(value, DEEPEST)) throw overLimit(`The ${what} is nested more than ${DEEPEST} deep. Flatten it.`);
-  return value;
 }
 
 /** The first few faults that a schema found, each with its key. */

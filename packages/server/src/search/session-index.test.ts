@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { registry } from '@behalf/core';
@@ -123,6 +124,18 @@ test("a session's data is back after a restart, and nothing of it is left after 
   expect(await store.sessions()).toEqual([]);
   expect((await watcher.ask('chat', { message: 'walrus refund' }, 'run-start')).seq).toBe(1);
   expect(await found(api, 'walrus+refund')).toEqual([]);
+});
+
+test("no word of a deleted session's title or documents is left in a SQLite file or its log", async () => {
+  const data = folder();
+  const { api, connect } = await serve((builder) => builder.store(sqlite(join(data, 'sessions.db'))));
+  const client = await connect();
+  await client.chat('About the pelican');
+  await client.ask('document_add', { text: 'A walrus' }, 'documents');
+  const onDisk = () => execSync('cat sessions.db*', { cwd: data, encoding: 'latin1', maxBuffer: 2 ** 26 });
+  expect(onDisk()).toMatch(/walrus/);
+  await api('DELETE', '/api/sessions/s');
+  expect(/walrus|pelican/.exec(onDisk())?.[0]).toBeUndefined();
 });
 
 test('documents can be removed, and the limits on documents and files are stated', async () => {

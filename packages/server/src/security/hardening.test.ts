@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { AgentServer } from '@behalf/server';
@@ -147,6 +147,34 @@ describe('users', () => {
     expect((await ann.decide(approvalId, true)).receipt).toMatchObject([{ approver: 'ann', outcome: 'ok' }]);
     expect((await api('GET', '/api/sessions/s/audit', undefined, 'ann')).json.records).toMatchObject([{ tenant: 'a' }]);
     expect([...bob.events(), ...twin.events()]).toEqual([]);
+  });
+
+  test('cannot approve over an open socket once their token is revoked', async () => {
+    const tokens = new Set(['Bearer old', 'Bearer new']);
+    const { server, workspace } = await serve((each) =>
+      each.authenticate(({ headers }) => (tokens.has(headers.authorization) ? { user: 'ann' } : undefined)),
+    );
+    const stale = await connect(server, { authorization: 'Bearer old' });
+    const [{ approvalId }] = (await stale.chat(write('a.txt'))).pending;
+    tokens.delete('Bearer old');
+    stale.send('approval_response', { approvalId, approved: true });
+    expect([await stale.closed, existsSync(join(workspace, 'a.txt'))]).toEqual([3000, false]);
+    expect((await (await connect(server, { authorization: 'Bearer new' })).decide(approvalId, true)).status).toBe(
+      'done',
+    );
+  });
+
+  test.each([
+    ['gives nobody', () => undefined],
+    ['gives another user', () => people.bob],
+    ['throws', () => Promise.reject(new Error('The token has expired.'))],
+  ])('stop watching at the next heartbeat when authenticate %s', async (_, lapsed) => {
+    let answer = () => people.ann;
+    const { server } = await serve((each) => each.heartbeat(300).authenticate(() => answer()));
+    const watcher = await connect(server);
+    await watcher.ask('attach', {}, 'attached');
+    answer = lapsed;
+    expect(await watcher.closed).toBe(3000);
   });
 
   test('need the token as well when one is set, and are refused when authenticate is at fault', async () => {

@@ -1,10 +1,9 @@
 import { messageOf } from '@behalf/core/spi';
 import { hostnameOf } from '../security/addresses.js';
-import { LocalDispatcher } from '../work/local-dispatcher.js';
 import { ServerBuilder } from './builder.js';
 import { IdleTimer } from './idle-timer.js';
-import { type Listener, listen } from './listener.js';
-import { type Front, openServices } from './services.js';
+import type { Listener } from './listener.js';
+import type { Front } from './services.js';
 import { type Settings, settle } from './settings.js';
 import { stopOnSignals } from './signals.js';
 
@@ -92,6 +91,12 @@ export class AgentServer {
   }
 
   async #open(): Promise<Life> {
+    // A program that only builds agents or runs hooks does not pay for these.
+    const [{ LocalDispatcher }, { openServices }, { listen }] = await Promise.all([
+      import('../work/local-dispatcher.js'),
+      import('./services.js'),
+      import('./listener.js'),
+    ]);
     const settings = this.#settings;
     const { dispatcher = new LocalDispatcher(), log, limits } = settings;
     const services = await openServices(settings, (session, notice) => dispatcher.publish(session, notice));

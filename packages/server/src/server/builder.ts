@@ -13,7 +13,6 @@ import type { LogLevel, LogRecord } from '../telemetry/log.js';
 import type { Dispatcher, Executor, Publish } from '../work/dispatcher.js';
 import type { Limits } from './limits.js';
 import type { Authenticate, ModelPicker, ServerOptions } from './options.js';
-import { openServices } from './services.js';
 import { settle } from './settings.js';
 
 /** Given as one list or one by one. */
@@ -50,7 +49,7 @@ export class ServerBuilder<Server> {
     return this.#with({ allowPublic });
   }
 
-  /** Stops a server that has had no connection for this long. Default 30 minutes; 0 never stops. */
+  /** Stops a server that has had no socket and no API request for this long. Default 30 minutes; 0 never stops. */
   idleTimeout(idleTimeout: Duration): this {
     return this.#with({ idleTimeout });
   }
@@ -65,7 +64,7 @@ export class ServerBuilder<Server> {
     return this.#with({ drainTimeout });
   }
 
-  /** How often sockets are pinged. One that has not answered by the next ping is dropped. Default 30 seconds. */
+  /** How often a socket is pinged and `authenticate` asked about it. One that fails either is dropped. Default 30 seconds. */
   heartbeat(heartbeat: Duration): this {
     return this.#with({ heartbeat });
   }
@@ -195,7 +194,9 @@ export class ServerBuilder<Server> {
 
   /** For a worker: the part of this server that runs commands, with no listener. */
   async openExecutor(publish: Publish, { placer }: { readonly placer?: Placer } = {}): Promise<Executor> {
-    return (await openServices(settle(this.#options), publish, placer)).executor;
+    const settings = settle(this.#options);
+    const { openServices } = await import('./services.js');
+    return (await openServices(settings, publish, placer)).executor;
   }
 
   #with(change: ServerOptions): this {

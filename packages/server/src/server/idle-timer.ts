@@ -7,7 +7,6 @@ export class IdleTimer {
   readonly #fire: () => void;
   #timer: NodeJS.Timeout | undefined;
   #connections = 0;
-  #requests = 0;
   #running = false;
 
   constructor(ms: number, isBusy: () => boolean, fire: () => void) {
@@ -26,7 +25,7 @@ export class IdleTimer {
     clearTimeout(this.#timer);
   }
 
-  /** A connection opens, which cancels the timer. Returns the function for its close; the last one restarts it. */
+  /** A socket or an API request begins, which cancels the timer. Returns the function for its end; the last one restarts it. */
   enter(): () => void {
     this.#connections++;
     clearTimeout(this.#timer);
@@ -36,20 +35,10 @@ export class IdleTimer {
     };
   }
 
-  /** Counts a request as running work. */
-  async during(work: () => Promise<void>): Promise<void> {
-    this.#requests++;
-    try {
-      await work();
-    } finally {
-      this.#requests--;
-    }
-  }
-
   #arm(): void {
     if (!this.#running || this.#connections > 0) return;
     this.#timer = startTimer(this.#ms, () => {
-      if (this.#connections > 0 || this.#requests > 0 || this.#isBusy()) this.#arm();
+      if (this.#isBusy()) this.#arm();
       else this.#fire();
     });
   }

@@ -99,6 +99,13 @@ describe('idle shutdown', () => {
     await server.stopped;
   });
 
+  test('is held off by requests to the API', async () => {
+    const { server, api } = await serve((builder) => builder.idleTimeout(1_000));
+    for (const end = Date.now() + 1_500; Date.now() < end; await sleep(50))
+      expect((await api('GET', '/api/sessions')).status).toBe(200);
+    await server.stopped;
+  });
+
   test('calls onIdleShutdown in place of the stop, and again after the next last close', async () => {
     const onIdle = vi.fn();
     const { connect } = await serve((builder) => builder.idleTimeout(20).onIdleShutdown(onIdle));

@@ -37,7 +37,6 @@ export async function listen(front: Front, idle: IdleTimer): Promise<Listener> {
   try {
     await once(server.listen({ port: settings.port, host: settings.host, backlog: BACKLOG }), 'listening');
   } catch (cause) {
-    gateway.close();
     throw listenError(cause, settings);
   }
   server.on('error', ({ message }) => settings.log('error', 'listener_error', { message }));

@@ -22,7 +22,10 @@ export interface Caller {
   readonly operator?: boolean;
 }
 
-/** Gives the caller of a request or an upgrade, or nothing to refuse it. */
+/**
+ * Gives the caller of a request or an upgrade, or nothing to refuse it. It is given a socket's upgrade again before the
+ * socket's frames are carried out and at each heartbeat, so a token that has expired or was revoked closes the socket.
+ */
 export type Authenticate = (request: IncomingMessage) => Awaitable<Caller | undefined | null>;
 
 /** Lets the operator pick the server's model while it runs. */

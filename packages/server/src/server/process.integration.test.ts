@@ -9,8 +9,9 @@ import { connect, folder, range, until } from '../../test/harness.js';
 async function launch(...args: string[]) {
   const child = spawn(process.execPath, [fileURLToPath(new URL('../../test/process.mjs', import.meta.url)), ...args]);
   onTestFinished(() => void child.kill('SIGKILL'));
+  const exited = once(child, 'exit');
   const [line] = await once(child.stdout, 'data');
-  return { child, ...JSON.parse(line) };
+  return { child, exited, ...JSON.parse(line) };
 }
 
 test('a turn that SIGKILL cut short ends by itself after the next start, and its call is not repeated', async () => {
@@ -35,16 +36,31 @@ test('a turn that SIGKILL cut short ends by itself after the next start, and its
   expect(charges()).toBe('x');
 });
 
+test('a turn that kills the process each time is given up as an error, and one that died with it is not', async () => {
+  const workspace = folder();
+  const first = await launch(workspace, 'fatal');
+  const before = await connect(first);
+  await before.ask('chat', { message: 'Hello', sessionId: 'bystander' }, 'step-start');
+  before.send('chat', { message: 'Crash' });
+  await first.exited;
+  for (const mode of ['fatal', 'fatal', 'fatal-patient']) await (await launch(workspace, mode)).exited;
+
+  const last = await launch(workspace, 'fatal-patient');
+  const endOf = async (sessionId: string) =>
+    (await (await connect(last)).ask('attach', { sessionId }, 'run-end')).result;
+  expect(await endOf('s')).toMatchObject({ status: 'error', error: { code: 'TURN_CRASHED' } });
+  expect(await endOf('bystander')).toMatchObject({ status: 'done', text: 'Unharmed.' });
+});
+
 test.each(['SIGINT', 'SIGTERM'])(
   '%s ends running work, closes the sockets and lets the process exit',
   async (signal) => {
     const server = await launch(folder(), 'hang');
     const client = await connect(server);
     await client.ask('chat', { message: 'Charge it' }, 'tool-call-start');
-    const exit = once(server.child, 'exit');
     server.child.kill(signal);
     expect(await client.closed).toBe(1001);
     expect(client.events().at(-1).result.status).toBe('interrupted');
-    expect(await exit).toEqual([0, null]);
+    expect(await server.exited).toEqual([0, null]);
   },
 );

@@ -18,6 +18,8 @@ export interface SessionRecord {
   readonly activeAgentId?: string;
   /** Those that were indexed for this session alone. */
   readonly folders: readonly string[];
+  /** The tries at an open turn that never ended. `after` is the entry of the last reply or outcome before them. */
+  readonly retries?: { readonly after: number; readonly count: number };
   /** Set while it is being deleted. */
   readonly deletedAt?: number;
 }
@@ -28,6 +30,7 @@ const ABANDONED_MS = 60_000;
 
 const recordKey = (ref: SessionRef): string => RECORDS + nameOf(ref);
 const ownerKey = ({ tenant, id }: SessionRef): string => `server/owner/${pathOf(tenant, id)}`;
+const parse = (stored: string | undefined): SessionRecord | undefined => (stored ? JSON.parse(stored) : undefined);
 const noSuch = ({ id }: SessionRef): BehalfError => notFound(`You have no session "${id}". Use another id.`);
 
 /** The sessions of all users, in the store's ledger. Another user's session looks like none at all. */
@@ -72,10 +75,20 @@ export class Directory {
   async delete(ref: SessionRef, quiet: (record: SessionRecord) => Promise<void>): Promise<void> {
     const record = await this.get(ref);
     await updateLedger(this.#journal.ledger, recordKey(ref), (stored) =>
-      JSON.stringify({ ...this.#live(ref, stored), deletedAt: Date.now() }),
+      JSON.stringify({ ...this.#live(ref, stored), title: '', agents: [], deletedAt: Date.now() }),
+    );
+    void this.#tallies.get(pathOf(ref.tenant, ref.user))?.then(
+      (tally) => tally.count--,
+      () => {},
     );
     await quiet(record);
     await this.#erase(ref);
+  }
+
+  /** Whether the session exists, and works in this server's workspace. */
+  async isHere(ref: SessionRef): Promise<boolean> {
+    const record = parse(await this.#journal.ledger.get(recordKey(ref)));
+    return record?.workspace === this.#settings.workspace && !record.deletedAt;
   }
 
   /** A store can be shared by servers in several folders, and a turn must not act on the wrong one. */
@@ -88,7 +101,7 @@ export class Directory {
   }
 
   #live(ref: SessionRef, stored: string | undefined): SessionRecord {
-    const record: SessionRecord | undefined = stored === undefined ? undefined : JSON.parse(stored);
+    const record = parse(stored);
     if (!record || record.deletedAt) throw noSuch(ref);
     return { ...record, autonomy: lowerAutonomy(record.autonomy, this.#settings.maxAutonomy) };
   }
@@ -152,10 +165,10 @@ export class Directory {
 
   async #erase(ref: SessionRef): Promise<void> {
     const { ledger } = this.#journal;
-    await this.#journal.delete(journalKeyOf(ref));
     await this.#documents.erase(ref);
+    // A store that wipes its files does so here, so all that was said has to be gone by now.
+    await this.#journal.delete(journalKeyOf(ref));
     await ledger.swap(ownerKey(ref), ref.user, undefined);
     await updateLedger(ledger, recordKey(ref), () => undefined);
-    this.#tallies.delete(pathOf(ref.tenant, ref.user));
   }
 }

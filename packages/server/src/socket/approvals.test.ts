@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { BehalfError, registry, tool } from '@behalf/core';
+import { BehalfError, registry, setLogger, tool } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { plugin as intelligence } from '@behalf/intelligence';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { calls, folder, serve, sqlite, until, write } from '../../test/harness.js';
+import { calls, folder, range, serve, sqlite, until, write } from '../../test/harness.js';
 
 async function paused(configure = undefined) {
   const served = await serve(configure);
@@ -112,6 +112,28 @@ describe('an approval', () => {
     await client.next('run-end');
     expect((await api('GET', '/api/sessions/s/audit')).json.records).toMatchObject([{ outcome: 'denied' }]);
     expect(existsSync(file)).toBe(false);
+  });
+
+  test('that waits costs a starting server no query, and one that expires no listing', async () => {
+    const store = sqlite();
+    const before = await serve((builder) => builder.store(store));
+    const client = await before.connect();
+    for (const n of range(1, 20)) await client.chat(write('a.txt'), { sessionId: `s${n}` });
+    await before.server.stop();
+    const [get, list] = [vi.spyOn(store.journal.ledger, 'get'), vi.spyOn(store.journal, 'list')];
+    const after = await serve((builder) => builder.store(store).approvalTimeout(50), before.workspace);
+    expect(get.mock.calls.length).toBeLessThan(5);
+    list.mockClear();
+    await (await after.connect()).ask('chat', { message: write('a.txt') }, 'approval-decided');
+    expect(list).not.toHaveBeenCalled();
+  });
+
+  test('for a tool that requires confirmation is no cause for a warning', async () => {
+    const logged = [];
+    setLogger((_, { code }) => logged.push(code));
+    const pay = tool({ name: 'pay', description: 'Pays', requiresConfirmation: true, run: () => 'paid' });
+    const client = await (await serve((builder) => builder.tools(pay))).connect();
+    expect([(await client.chat(calls(['pay', {}]))).status, logged]).toEqual(['pending', []]);
   });
 
   test("does not renew the agent's scope, which only a new turn does", async () => {

@@ -1,8 +1,9 @@
 import type { Duplex } from 'node:stream';
+import { startTimer } from '@behalf/core/spi';
 import type { WebSocket } from 'ws';
 import type { ClientFrame } from '../protocol/client-frames.js';
 import { PROTOCOL_VERSION } from '../protocol/handshake.js';
-import { invalid, overLimit, parseJson, problemOf, stopping } from '../protocol/refusals.js';
+import { checkDepth, invalid, overLimit, parseJson, problemOf, stopping } from '../protocol/refusals.js';
 import type { Body, ServerFrame } from '../protocol/server-frames.js';
 import type { Front } from '../server/services.js';
 import type { Owner, SessionRef } from '../sessions/session-ref.js';
@@ -21,13 +22,22 @@ const DROPS = {
   slow_reader: [1013, 'The reader fell too far behind. Reconnect, and attach with afterSeq.'],
   gap: [1011, 'Missed events could not be read. Reconnect, and attach with afterSeq.'],
   silent: [1001, 'No answer to a ping.'],
+  signed_out: [3000, 'The credentials are no longer accepted. Reconnect with new ones.'],
 } as const;
+
+/** Whose a socket is and, where credentials can expire or be revoked, how to ask whether they still hold. */
+interface Holder {
+  readonly owner: Owner;
+  readonly isSignedIn: (() => Promise<boolean>) | undefined;
+}
 
 /** One WebSocket: it checks frames, carries them out in order for each session, and writes what its sessions publish. */
 export class Connection implements Outlet {
   readonly #front: Front;
   readonly #owner: Owner;
+  readonly #isSignedIn: Holder['isSignedIn'];
   readonly #socket: WebSocket;
+  readonly #heartbeat: NodeJS.Timeout | undefined;
   readonly #writer: FrameWriter;
   readonly #watchers = new Map<string, Watcher>();
   /** By session: the last frame that is still being handled. */
@@ -36,13 +46,16 @@ export class Connection implements Outlet {
   #unhandled = 0;
   #allowance: number;
   #countedAt = performance.now();
+  #confirming: Promise<boolean> | undefined;
   #heard = true;
   #closed = false;
 
-  constructor(front: Front, owner: Owner, socket: WebSocket, stream: Duplex) {
+  constructor(front: Front, { owner, isSignedIn }: Holder, socket: WebSocket, stream: Duplex) {
     this.#front = front;
     this.#owner = owner;
+    this.#isSignedIn = isSignedIn;
     this.#socket = socket;
+    this.#heartbeat = startTimer(front.settings.heartbeatMs, () => this.#beat())?.unref();
     this.#writer = new FrameWriter(socket, stream);
     this.#allowance = this.#burst;
     socket.on('message', (data: Buffer, binary) => this.#receive(data, binary));
@@ -51,13 +64,6 @@ export class Connection implements Outlet {
     });
     socket.on('error', ({ message }) => front.settings.log('debug', 'socket_error', { message }));
     socket.on('close', () => this.#release());
-  }
-
-  /** Pings, or drops a socket that has been silent since the last ping. */
-  heartbeat(): void {
-    if (this.#heard) this.#socket.ping();
-    else this.#drop('silent', 0);
-    this.#heard = false;
   }
 
   close(code: number, reason: string, graceMs: number): void {
@@ -87,6 +93,28 @@ export class Connection implements Outlet {
     return 2 * this.#front.settings.limits.framesPerSecond;
   }
 
+  /** Drops a socket that has been silent since the last ping, or whose credentials have lapsed. */
+  #beat(): void {
+    if (!this.#heard) {
+      this.#drop('silent', 0);
+      return;
+    }
+    this.#heard = false;
+    this.#socket.ping();
+    this.#heartbeat?.refresh();
+    void this.#confirm();
+  }
+
+  /** Whether the credentials still hold; if not, the socket is dropped. Those who ask together share one check. */
+  #confirm(): Promise<boolean> | true {
+    this.#confirming ??= this.#isSignedIn?.().then((signedIn) => {
+      if (signedIn) this.#confirming = undefined;
+      else this.#drop('signed_out');
+      return signedIn;
+    });
+    return this.#confirming ?? true;
+  }
+
   #write(frame: object): void {
     if (this.#writer.unread > this.#front.settings.limits.unreadBytes) this.#drop('slow_reader');
     if (!this.#closed) this.#writer.write(JSON.stringify(frame));
@@ -101,9 +129,11 @@ export class Connection implements Outlet {
     let value: unknown;
     try {
       if (binary) throw invalid('A frame must be text that holds JSON, and this one is binary.');
+      // Even a frame that is past a limit is parsed, since its sender waits for an answer with its `ref`.
+      value = parseJson(data.toString(), 'frame');
       if (data.length > frameBytes)
         throw overLimit(`A frame may have ${frameBytes} bytes, and this one has ${data.length}.`);
-      value = parseJson(data.toString(), 'frame');
+      checkDepth(value, 'frame');
       if (!admitted) throw overLimit(`A socket may send ${framesPerSecond} frames a second. This one was ignored.`);
       const frame = readFrame(value);
       if (frame.type === 'ping') this.#write({ v: PROTOCOL_VERSION, type: 'pong', ref: frame.ref });
@@ -144,6 +174,7 @@ export class Connection implements Outlet {
       if (frame.ref !== undefined) this.send(ref, { type: 'ack', ref: frame.ref });
       return;
     }
+    if (!(await this.#confirm())) return;
     if (this.#front.stopping && frame.type !== 'cancel') throw stopping();
     const record = await sessionFor(this.#front, ref, frame);
     let watcher = this.#watchers.get(ref.id);
@@ -177,6 +208,7 @@ export class Connection implements Outlet {
 
   #release(): void {
     this.#closed = true;
+    clearTimeout(this.#heartbeat);
     for (const id of this.#watchers.keys()) this.#unwatch(id);
   }
 }

@@ -2,30 +2,17 @@ import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 
-const FINAL_TEXT = 0x81;
-const BATCH_BYTES = 64 * 1024;
-
-const headerSize = (bytes: number): number => (bytes < 126 ? 2 : bytes < 65_536 ? 4 : 10);
-
-/** An unmasked text frame's header (RFC 6455, section 5.2). Gives where the payload starts. */
-function writeHeader(buffer: Buffer, at: number, bytes: number): number {
-  const size = headerSize(bytes);
-  buffer[at] = FINAL_TEXT;
-  buffer[at + 1] = size === 2 ? bytes : size === 4 ? 126 : 127;
-  if (size === 4) buffer.writeUInt16BE(bytes, at + 2);
-  if (size === 10) buffer.writeBigUInt64BE(BigInt(bytes), at + 2);
-  return at + size;
-}
+const BATCH_LENGTH = 64 * 1024;
 
 /**
- * Sends the frames of one tick as one buffer. `ws` would queue two chunks for each frame, and with many sockets
- * streaming those outlive the young generation and more than double the heap.
+ * Sends the frames of one tick in one write. They wait here as text: in a stream that stayed corked for the tick, the
+ * chunks of a thousand sockets would outlive the young generation, and the process would need half as much memory again.
  */
 export class FrameWriter {
   readonly #socket: WebSocket;
   readonly #stream: Duplex;
-  #texts: string[] = [];
-  #bytes = 0;
+  readonly #texts: string[] = [];
+  #length = 0;
   #inTick = false;
   #draining: Promise<void> | undefined;
 
@@ -42,22 +29,16 @@ export class FrameWriter {
   write(text: string): void {
     if (!this.#inTick) process.nextTick(this.#endTick);
     this.#inTick = true;
-    const bytes = Buffer.byteLength(text);
     this.#texts.push(text);
-    this.#bytes += headerSize(bytes) + bytes;
-    if (this.#bytes > BATCH_BYTES) this.flush();
+    this.#length += text.length;
+    if (this.#length > BATCH_LENGTH) this.flush();
   }
 
   flush(): void {
-    if (this.#bytes === 0) return;
-    const buffer = Buffer.allocUnsafe(this.#bytes);
-    let at = 0;
-    for (const text of this.#texts) {
-      at = writeHeader(buffer, at, Buffer.byteLength(text));
-      at += buffer.write(text, at);
-    }
-    this.#texts.length = this.#bytes = 0;
-    if (this.#socket.readyState === this.#socket.OPEN) this.#stream.write(buffer);
+    this.#stream.cork();
+    for (const text of this.#texts) this.#socket.send(text);
+    this.#stream.uncork();
+    this.#texts.length = this.#length = 0;
   }
 
   /** While much is unread: resolves when the reader has caught up or gone. */

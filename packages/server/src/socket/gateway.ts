@@ -1,24 +1,22 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { startTimer } from '@behalf/core/spi';
 import { WebSocketServer } from 'ws';
 import { statusOf } from '../http/status.js';
 import { SUBPROTOCOL } from '../protocol/handshake.js';
 import { notFound, overLimit, problemOf, stopping } from '../protocol/refusals.js';
-import { adoptSubprotocolToken, checkSource, identify } from '../security/guard.js';
+import { adoptSubprotocolToken, checkSource, identify, stillIdentifies } from '../security/guard.js';
 import type { IdleTimer } from '../server/idle-timer.js';
 import type { Front } from '../server/services.js';
 import { Connection } from './connection.js';
 
 const CLOSING_MS = 500;
 
-/** Admits WebSockets at `/chat`, and keeps them alive. */
+/** Admits WebSockets at `/chat`. */
 export class Gateway {
   readonly #front: Front;
   readonly #idle: IdleTimer;
   readonly #sockets: WebSocketServer;
   readonly #connections = new Set<Connection>();
-  #heartbeat: NodeJS.Timeout | undefined;
 
   constructor(front: Front, idle: IdleTimer) {
     this.#front = front;
@@ -30,10 +28,6 @@ export class Gateway {
       maxPayload: Math.min(4 * front.settings.limits.frameBytes, 2 ** 30),
       handleProtocols: (offered) => offered.has(SUBPROTOCOL) && SUBPROTOCOL,
     });
-    this.#heartbeat = startTimer(front.settings.heartbeatMs, () => {
-      for (const connection of this.#connections) connection.heartbeat();
-      this.#heartbeat?.refresh();
-    })?.unref();
   }
 
   get size(): number {
@@ -50,11 +44,14 @@ export class Gateway {
       if (request.url?.split('?')[0] !== '/chat') throw notFound('The WebSocket is at /chat.');
       adoptSubprotocolToken(request);
       const { user, tenant } = await identify(request, settings);
+      const owner = { user, tenant };
+      // The server's own token cannot change while it runs.
+      const isSignedIn = settings.authenticate && stillIdentifies.bind(undefined, request, settings, owner);
       if (front.stopping) throw stopping();
       if (this.size >= settings.limits.connections)
         throw overLimit(`The server has its ${settings.limits.connections} connections. Try again later.`);
       this.#sockets.handleUpgrade(request, stream, head, (socket) => {
-        const connection = new Connection(front, { user, tenant }, socket, stream);
+        const connection = new Connection(front, { owner, isSignedIn }, socket, stream);
         const leave = this.#idle.enter();
         this.#connections.add(connection);
         socket.once('close', () => {
@@ -81,7 +78,6 @@ export class Gateway {
   }
 
   close(): void {
-    clearTimeout(this.#heartbeat);
     for (const connection of this.#connections) connection.close(1001, 'The server is stopping.', CLOSING_MS);
   }
 }

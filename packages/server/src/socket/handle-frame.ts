@@ -114,10 +114,7 @@ export async function handleFrame(
     case 'team':
     case 'approval_response':
     case 'cancel':
-      return front.dispatcher.submit(ref, {
-        ...commandOf(front, ref, record, frame),
-        from: { watcher: watcher.id, ref: frame.ref },
-      });
+      return watcher.submit(commandOf(front, ref, record, frame), frame.ref);
     default: {
       const answer = await apply(front, ref, record, frame);
       watcher.send({ ...answer, ref: frame.ref });

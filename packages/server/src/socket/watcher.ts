@@ -4,8 +4,9 @@ import type { Body, ServerFrame } from '../protocol/server-frames.js';
 import type { Front } from '../server/services.js';
 import type { SessionRef } from '../sessions/session-ref.js';
 import { stateOf, stored } from '../sessions/views.js';
-import type { Notice } from '../work/dispatcher.js';
+import type { Command, Notice } from '../work/dispatcher.js';
 import { StepTexts } from './step-texts.js';
+import { Tickets } from './tickets.js';
 
 /** Where a watcher's frames go. */
 export interface Outlet {
@@ -20,8 +21,8 @@ const MOST_HELD = 10_000;
 
 /** A reader that stalls while it catches up must not fill the memory: what is not held is read from the journal. */
 function hold(held: Notice[], notice: Notice): void {
-  if (held.length < MOST_HELD) held.push(notice);
-  else held[MOST_HELD] = { type: 'resync' };
+  if (held.length < MOST_HELD || notice.type === 'answer') held.push(notice);
+  else if (held.at(-1)?.type !== 'resync') held.push({ type: 'resync' });
 }
 
 /** One reader's view of one session: each numbered event once and in order, with gaps mended from the journal. */
@@ -30,6 +31,7 @@ export class Watcher {
   readonly ref: SessionRef;
   readonly #front: Front;
   readonly #outlet: Outlet;
+  readonly #tickets: Tickets;
   readonly #since = Date.now();
   #texts: StepTexts | undefined;
   /** The last event that was sent. It is unknown until the first, for one that did not attach. */
@@ -39,6 +41,8 @@ export class Watcher {
   #held: Notice[] | undefined;
   #reading: Promise<void> | undefined;
   #askedForText = false;
+  /** The dispatcher has said that notices may have been lost, and the journal has not been read since. */
+  #inDoubt = false;
   #unsubscribe: (() => void) | undefined;
   #closed = false;
 
@@ -46,12 +50,16 @@ export class Watcher {
     this.#front = front;
     this.ref = ref;
     this.#outlet = outlet;
+    this.#tickets = new Tickets(front, ref, (frame) => this.send(frame));
   }
 
   /** One that is `attaching` shows no event until its attach has read the earlier ones from the journal. */
   async open(mode: 'live' | 'attaching' = 'live'): Promise<void> {
     this.#mode = mode;
-    this.#unsubscribe = await this.#front.dispatcher.subscribe(this.ref, (notice) => this.#take(notice));
+    this.#unsubscribe = await this.#front.dispatcher.subscribe(this.ref, (notice) => {
+      if (notice.type === 'resync') this.#inDoubt = true;
+      if (notice.type !== 'answer' || this.#tickets.has(notice.ticket)) this.#take(notice);
+    });
     if (this.#closed) this.#unsubscribe();
   }
 
@@ -62,6 +70,11 @@ export class Watcher {
 
   send(frame: Body<ServerFrame>): void {
     if (!this.#closed) this.#outlet.send(this.ref, frame);
+  }
+
+  /** Resolves once the dispatcher has accepted or refused the command. Its one answer comes as frames with `ref`. */
+  submit(command: Command, ref: string | undefined): Promise<void> {
+    return this.#tickets.submit(command, ref);
   }
 
   /** Sends the events after `afterSeq`, the approvals that still wait, the session's state, and the text so far. */
@@ -87,14 +100,15 @@ export class Watcher {
 
   #take(notice: Notice): void {
     if (this.#held) hold(this.#held, notice);
+    else if (notice.type === 'answer') this.#tickets.answer(notice.ticket, notice.frames);
     else if (notice.type === 'frame') this.#forward(notice);
     else if (this.#mode === 'attaching') return;
     else if (notice.type === 'resync' || this.#isAhead(notice)) this.#mend();
     else this.#pass(notice);
   }
 
-  #forward({ frame, to = this.id, except }: Extract<Notice, { type: 'frame' }>): void {
-    if (to !== this.id || except === this.id || (frame.type === 'session_changed' && this.#mode !== 'attached')) return;
+  #forward({ frame, except }: Extract<Notice, { type: 'frame' }>): void {
+    if (except === this.id || (frame.type === 'session_changed' && this.#mode !== 'attached')) return;
     if (frame.type === 'session_deleted') this.#cursor = this.#texts = undefined;
     this.send(frame);
   }
@@ -138,7 +152,9 @@ export class Watcher {
   async #replay(events: readonly SessionEvent[], afterSeq: number): Promise<void> {
     this.#texts = undefined;
     this.#cursor = afterSeq;
-    for (const event of events.slice(0, afterSeq)) this.#steps.note(event, true);
+    const had = events.slice(0, afterSeq);
+    const turnStart = had.findLastIndex((event) => event.type === 'run-start' && !event.resumed);
+    for (const event of had.slice(turnStart + 1)) this.#steps.note(event, true);
     await this.#deliverAll(events.slice(afterSeq));
   }
 
@@ -147,6 +163,7 @@ export class Watcher {
       const backlog = this.#outlet.backlog();
       if (backlog) await backlog;
       if (this.#closed) return;
+      this.#tickets.recognise(event);
       this.#deliver(event);
     }
   }
@@ -162,6 +179,9 @@ export class Watcher {
         this.#askedForText = false;
         if (this.#texts?.open) this.#askForText();
         for (const notice of held) this.#take(notice);
+        if (!this.#inDoubt || this.#held || this.#closed) return;
+        this.#inDoubt = false;
+        void this.#tickets.askAgain();
       });
     this.#reading = done.catch(() => {});
     return done;

@@ -1,5 +1,12 @@
-import { type AgentEvent, type BehalfError, type Run, type RunResult, Session } from '@behalf/core';
-import type { Journal, Placer } from '@behalf/core/spi';
+import {
+  type AgentDefinition,
+  type AgentEvent,
+  type BehalfError,
+  type Run,
+  type RunResult,
+  Session,
+} from '@behalf/core';
+import { isStoreFailure, type Journal, type Placer } from '@behalf/core/spi';
 import { Cast, type Stage } from '../agents/cast.js';
 import { TEAM_AGENT } from '../agents/roles.js';
 import { stopping } from '../protocol/refusals.js';
@@ -8,6 +15,7 @@ import { journalKeyOf, type SessionRef } from '../sessions/session-ref.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import type { Command, Notice, Publish } from './dispatcher.js';
 import { Outflow } from './outflow.js';
+import { Retry } from './retry.js';
 
 export interface Office extends Stage {
   readonly metrics: Metrics;
@@ -27,6 +35,7 @@ interface Job {
   readonly command: Work;
   readonly abort: AbortController;
   readonly since: number;
+  readonly retry: Retry | undefined;
   done?: Promise<unknown>;
   stage: 'waiting' | 'started' | 'streaming';
 }
@@ -34,7 +43,7 @@ interface Job {
 /** The turn is still open, and goes on in another process or after a restart. */
 export const MOVED_ON: readonly string[] = ['HANDED_OVER', 'SESSION_CLOSED', 'STALE_WRITER', 'SERVER_STOPPING'];
 
-const isPassing = ({ code }: BehalfError): boolean => MOVED_ON.includes(code) || code.startsWith('STORE_');
+const isPassing = (error: BehalfError): boolean => MOVED_ON.includes(error.code) || isStoreFailure(error);
 
 /** Where one session's commands are carried out, one at a time. It holds nothing that the store does not. */
 export class Desk {
@@ -43,10 +52,11 @@ export class Desk {
   readonly #office: Office;
   readonly #pen: Pen;
   readonly #ref: SessionRef;
+  readonly #cast: Cast;
   readonly #jobs: Job[] = [];
 
   constructor(office: Office, pen: Pen, ref: SessionRef) {
-    const cast = new Cast(office, ref);
+    this.#cast = new Cast(office, ref);
     this.#office = office;
     this.#pen = pen;
     this.#ref = ref;
@@ -55,7 +65,7 @@ export class Desk {
       journal: pen.journal,
       placer: office.placer,
       key: journalKeyOf(ref),
-      agent: async (agentId) => cast.agentFor(agentId, await this.#turnStart()),
+      agent: (agentId) => this.#agentFor(agentId),
     });
     this.session.subscribe((event) => this.#onEvent(event));
   }
@@ -74,7 +84,9 @@ export class Desk {
       if (this.#jobs.length > 1) return void this.#answer(command, { type: 'ack' });
     }
     const before = this.#jobs.at(-1)?.done;
-    const job: Job = { command, abort: new AbortController(), since: performance.now(), stage: 'waiting' };
+    const again = command.type === 'resume' || (command.redelivered && command.type !== 'cancel');
+    const retry = again ? new Retry(this.#office, this.#ref) : undefined;
+    const job: Job = { command, abort: new AbortController(), since: performance.now(), retry, stage: 'waiting' };
     this.#jobs.push(job);
     const work = this.#carryOut(job, before).finally(() => this.#jobs.splice(this.#jobs.indexOf(job), 1));
     job.done = Promise.allSettled([before, work]).then(() => {});
@@ -102,8 +114,10 @@ export class Desk {
       await this.session.cancel();
       return void this.#answer(command, { type: 'ack' });
     }
+    if (command.type === 'resume' && !(await this.#office.directory.isHere(this.#ref))) return undefined;
     const result = await this.#start(command, job.abort.signal).result;
     this.outflow.end();
+    if (job.retry) await job.retry.end();
     if (this.#pen.severed) throw stopping();
     if (result.error && isPassing(result.error)) throw result.error;
     if (command.type === 'decide' && result.error?.code === 'UNKNOWN_APPROVAL') await this.#notWaiting(command);
@@ -127,11 +141,13 @@ export class Desk {
     }
   }
 
-  /** When the owner started the turn that is about to run. */
-  async #turnStart(): Promise<number> {
-    const type = this.#jobs[0]?.command.type;
-    if (type === 'chat' || type === 'team') return Date.now();
-    return (await this.session.entries()).findLast((entry) => entry.type === 'input' && !entry.thread)?.at ?? 0;
+  async #agentFor(agentId: string | undefined): Promise<AgentDefinition> {
+    const { command, retry } = this.#jobs[0] ?? {};
+    const isNew = command?.type === 'chat' || command?.type === 'team';
+    const entries = isNew && !retry ? [] : await this.session.entries();
+    const startedAt = isNew ? Date.now() : entries.findLast(({ type, thread }) => type === 'input' && !thread)?.at;
+    const agent = await this.#cast.agentFor(agentId, startedAt ?? 0);
+    return retry ? retry.admit(agent, entries) : agent;
   }
 
   #onEvent(event: AgentEvent): void {
@@ -150,6 +166,7 @@ export class Desk {
       job.stage = 'started';
       this.#answer(job.command, { type: 'ack' });
     }
+    if (event.type === 'reply') job?.retry?.progressed();
     this.outflow.take(event);
     metrics.count(event);
     hooks.observe(this.#ref, event);
@@ -177,8 +194,9 @@ export class Desk {
       const cancelled = { code: 'INTERRUPTED', message: 'The turn was cancelled before the verdict was recorded.' };
       this.#answer(command, { type: 'error', ...(problem ?? cancelled) });
     } else {
-      if (problem) this.#answer(command, { type: 'event', event: { type: 'error', ...problem } });
-      this.#answer(command, { type: 'event', event: { type: 'run-end', result } });
+      const end = { type: 'event', event: { type: 'run-end', result } } as const;
+      if (problem) this.#answer(command, { type: 'event', event: { type: 'error', ...problem } }, end);
+      else this.#answer(command, end);
     }
   }
 
@@ -199,18 +217,11 @@ export class Desk {
     this.#office.settings.log(status === 'error' ? 'warn' : 'debug', 'run', fields);
   }
 
-  #answer(command: Command, frame: Body<ServerFrame>): void {
-    const notice = answerTo(command, frame);
-    if (notice) this.#publish(notice);
+  #answer({ ticket }: Command, ...frames: Body<ServerFrame>[]): void {
+    if (ticket) this.#publish({ type: 'answer', ticket, frames });
   }
 
   #publish(notice: Notice): void {
     this.#office.publish(this.#ref, notice);
   }
-}
-
-/** A frame for the sender of a command. Only a sender that gave a `ref` gets an `ack`. */
-export function answerTo({ from }: Command, frame: Body<ServerFrame>): Notice | undefined {
-  if (!from || (frame.type === 'ack' && from.ref === undefined)) return undefined;
-  return { type: 'frame', to: from.watcher, frame: { ...frame, ref: from.ref } };
 }

@@ -69,7 +69,7 @@ test.each([2, 3, 5])(
   'every event and all text arrive once and in order when one notice in %i is lost',
   async (period) => {
     let count = 0;
-    const { a, resync } = await apart(obedient, ({ type }) => type !== 'frame' && ++count % period === 0);
+    const { a, resync } = await apart(obedient, () => ++count % period === 0);
     const client = await a.connect();
     await client.ask('attach', {}, 'attached');
     for (const n of range(1, 6)) client.send('chat', { message: `turn ${n};` });
@@ -83,6 +83,39 @@ test.each([2, 3, 5])(
     );
   },
 );
+
+test('each command is answered once after an outage that swallowed the answers', async () => {
+  let away = true;
+  const { a, worker, submitted, resync } = await apart(obedient, () => away);
+  const client = await a.connect();
+  client.send('chat', { message: 'taken', ref: 'taken' });
+  client.send('approval_response', { approvalId: 'none', approved: true, ref: 'refused' });
+  await until(() => expect([submitted.length, worker.running]).toEqual([2, 0]));
+  away = false;
+  resync();
+  await client.next('error');
+  resync();
+  await client.chat('after');
+  expect(client.frames.filter(({ ref }) => ref)).toMatchObject([
+    { ref: 'taken', type: 'ack' },
+    { ref: 'refused', code: 'UNKNOWN_APPROVAL' },
+  ]);
+  expect(client.text()).toBe('You said takenYou said after');
+});
+
+test('an AG-UI run goes on when its command is delivered again', async () => {
+  const model = puppet();
+  const { a, submitted, dispatcher } = await apart(model.supplier);
+  const messages = [{ role: 'user', content: 'go' }];
+  const answer = a.api('POST', '/api/agui', { threadId: 's', runId: 'r', messages });
+  const reply = await model.next();
+  // What the worker that takes over from a dead one says of the same command.
+  const [[session, { ticket }]] = submitted;
+  dispatcher.publish(session, { type: 'answer', ticket, frames: [{ type: 'ack', repeat: true }] });
+  reply.say('Done');
+  reply.end();
+  expect((await answer).text.trim().split('\n').at(-1)).toContain('RUN_FINISHED');
+});
 
 test('events that come while a socket subscribes do not get ahead of its catching up', async () => {
   const { a, b, dispatcher } = await apart(obedient);

@@ -5,16 +5,11 @@ import type { Body, ServerFrame } from '../protocol/server-frames.js';
 import type { SessionRef } from '../sessions/session-ref.js';
 import type { Log } from '../telemetry/log.js';
 
-/** Who is told that a command was taken or refused: one watcher, and the `ref` of its frame. */
-export interface Sender {
-  readonly watcher: string;
-  readonly ref?: string;
-}
-
 /** Work for a session, as plain JSON. Running a `chat`, `team` or `decide` a second time changes nothing. */
 export type Command = {
-  readonly from?: Sender;
-  /** It may have been carried out before, so a verdict that is already on record is no error. */
+  /** Names the command in its `answer`. After a `resync`, one that has had none is submitted again with the same ticket. */
+  readonly ticket?: string;
+  /** It may have been begun before: a verdict that is already on record is no error, and the try counts as a retry. */
   readonly redelivered?: boolean;
 } & (
   | {
@@ -28,7 +23,7 @@ export type Command = {
   | { readonly type: 'decide'; readonly approvalId: string; readonly verdict: Verdict }
   /** Must reach the executor that is running the session, ahead of any queue. With none, any executor will do. */
   | { readonly type: 'cancel' }
-  /** Finishes an open turn and denies overdue approvals. With nothing to do, it does nothing. */
+  /** Finishes an open turn and denies overdue approvals. With nothing to do in this workspace, it does nothing. */
   | { readonly type: 'resume' }
   /** Has the executor that is running the session publish the text so far again. It need not be stored. */
   | { readonly type: 'recite' }
@@ -44,8 +39,10 @@ export type Notice =
       readonly offset: number;
       readonly event: EventOf<'text-delta' | 'reasoning-delta'>;
     }
-  /** For the watcher `to`, or else for all of them but `except`. */
-  | { readonly type: 'frame'; readonly frame: Body<ServerFrame>; readonly to?: string; readonly except?: string }
+  /** That the command with this ticket was taken, or why it was not. */
+  | { readonly type: 'answer'; readonly ticket: string; readonly frames: readonly Body<ServerFrame>[] }
+  /** For all watchers but `except`. */
+  | { readonly type: 'frame'; readonly frame: Body<ServerFrame>; readonly except?: string }
   /** A dispatcher gives this to its subscribers when notices may have been lost. */
   | { readonly type: 'resync' };
 

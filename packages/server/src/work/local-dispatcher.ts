@@ -1,7 +1,6 @@
-import { startTimer } from '@behalf/core/spi';
 import { overLimit, problemOf } from '../protocol/refusals.js';
 import { nameOf, type SessionRef } from '../sessions/session-ref.js';
-import { answerTo, MOVED_ON } from './desk.js';
+import { MOVED_ON } from './desk.js';
 import type { Command, Dispatcher, Notice } from './dispatcher.js';
 
 type Host = Parameters<Dispatcher['start']>[0];
@@ -15,13 +14,15 @@ export class LocalDispatcher implements Dispatcher {
   readonly #listeners = new Map<string, readonly Listener[]>();
   /** By session: the commands that wait or run. */
   readonly #loads = new Map<string, number>();
+  /** By session: the timer for an approval that expires soon. A later one costs nothing until a sweep finds it near. */
+  readonly #expiries = new Map<string, NodeJS.Timeout>();
   #host: Host | undefined;
-  #timer: NodeJS.Timeout | undefined;
-  #sweepAt = Infinity;
+  #sweeps: NodeJS.Timeout | undefined;
 
   async start(host: Host): Promise<void> {
     this.#host = host;
-    await this.#sweep();
+    this.#sweeps = setInterval(() => void this.#sweep(host), SWEEP_MS).unref();
+    await this.#sweep(host);
   }
 
   async submit(session: SessionRef, command: Command): Promise<void> {
@@ -55,41 +56,48 @@ export class LocalDispatcher implements Dispatcher {
 
   async stop(): Promise<void> {
     this.#host = undefined;
-    clearTimeout(this.#timer);
+    clearInterval(this.#sweeps);
+    for (const timer of this.#expiries.values()) clearTimeout(timer);
   }
 
   async #run({ executor, log }: Host, session: SessionRef, command: Command): Promise<void> {
     try {
       const { wakeAt } = await executor.execute(session, command);
-      if (wakeAt !== undefined) this.#sweepBy(wakeAt);
+      if (wakeAt !== undefined) this.#resumeAt(session, wakeAt);
     } catch (error) {
       const problem = problemOf(error, log);
       if (MOVED_ON.includes(problem.code)) return;
       log('error', 'command_failed', { sessionId: session.id, command: command.type, ...problem });
-      const notice = answerTo(command, { type: 'error', ...problem });
-      if (notice) this.publish(session, notice);
+      const { ticket } = command;
+      if (ticket) this.publish(session, { type: 'answer', ticket, frames: [{ type: 'error', ...problem }] });
     }
   }
 
-  async #sweep(): Promise<void> {
-    const host = this.#host;
-    if (!host) return;
-    this.#sweepAt = Infinity;
-    this.#sweepBy(Date.now() + SWEEP_MS);
+  async #sweep({ executor, log }: Host): Promise<void> {
     try {
-      for (const { session, wakeAt = 0 } of await host.executor.unfinished()) {
-        if (wakeAt > Date.now()) this.#sweepBy(wakeAt);
-        else if (!this.#loads.has(nameOf(session))) await this.submit(session, { type: 'resume' });
+      for (const { session, wakeAt = 0 } of await executor.unfinished()) {
+        if (wakeAt > Date.now()) this.#resumeAt(session, wakeAt);
+        else this.#resume(session);
       }
     } catch (error) {
-      if (this.#host) host.log('error', 'sweep_failed', { ...problemOf(error, host.log) });
+      if (this.#host) log('error', 'sweep_failed', { ...problemOf(error, log) });
     }
   }
 
-  #sweepBy(time: number): void {
-    if (!this.#host || time >= this.#sweepAt) return;
-    this.#sweepAt = time;
-    clearTimeout(this.#timer);
-    this.#timer = startTimer(Math.max(10, time - Date.now() + 1), () => void this.#sweep())?.unref();
+  #resumeAt(session: SessionRef, wakeAt: number): void {
+    const delay = wakeAt - Date.now() + 1;
+    if (!this.#host || delay > 2 * SWEEP_MS) return;
+    const name = nameOf(session);
+    const expire = (): void => {
+      this.#expiries.delete(name);
+      this.#resume(session);
+    };
+    clearTimeout(this.#expiries.get(name));
+    this.#expiries.set(name, setTimeout(expire, Math.max(10, delay)).unref());
+  }
+
+  /** A session that has work here says by itself when it is next due. */
+  #resume(session: SessionRef): void {
+    if (!this.#loads.has(nameOf(session))) void this.submit(session, { type: 'resume' });
   }
 }

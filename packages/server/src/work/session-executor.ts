@@ -1,4 +1,3 @@
-import { BehalfError } from '@behalf/core';
 import { type Journal, type SessionOptions, type SessionStatus, startTimer } from '@behalf/core/spi';
 import { LRUCache } from 'lru-cache';
 import { Cast } from '../agents/cast.js';
@@ -49,19 +48,13 @@ export class SessionExecutor implements Executor {
   }
 
   async unfinished(): Promise<{ readonly session: SessionRef; readonly wakeAt?: number }[]> {
-    const { directory, settings } = this.#office;
     const listed = await Promise.all(UNFINISHED.map((status) => this.journal.list({ status })));
-    const found = [];
-    for (const info of listed.flat()) {
+    return listed.flat().flatMap((info) => {
       const session = refOf(info);
-      if (!session || (info.status === 'pending' && info.wakeAt === undefined)) continue;
-      const record = await directory.get(session).catch((error) => {
-        if (!BehalfError.is(error, 'NOT_FOUND')) throw error;
-      });
-      if (record?.workspace === settings.workspace)
-        found.push({ session, wakeAt: info.status === 'pending' ? info.wakeAt : undefined });
-    }
-    return found;
+      return session && (info.status !== 'pending' || info.wakeAt !== undefined)
+        ? { session, wakeAt: info.wakeAt }
+        : [];
+    });
   }
 
   withAgent<Value>(ref: SessionRef, work: (agentFor: SessionOptions['agent']) => Promise<Value>): Promise<Value> {
