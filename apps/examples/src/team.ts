@@ -1,4 +1,4 @@
-import { AgentBuilder, AuthorityScope, LocalIdentityProvider, ToolRegistry, textOf } from '@behalf/core';
+import { AuthorityScope, ToolRegistry, textOf } from '@behalf/core';
 import { AutoTeamBuilder } from '@behalf/intelligence';
 import { utilityTools } from '@behalf/tools';
 import { modelOr } from './model.js';
@@ -15,23 +15,19 @@ const llm = modelOr(({ responseFormat, messages }) => {
 });
 
 const task = 'Advise a ten-person shop on whether to run its own mail server.';
-const toolRegistry = new ToolRegistry(utilityTools());
-const spec = await AutoTeamBuilder.builder().llm(llm).toolRegistry(toolRegistry).maxAgents(4).build().buildTeam(task);
+// One budget for the planning and all the members.
+const authorityScope = AuthorityScope.of({ maxTokens: 200_000 });
+const planner = AutoTeamBuilder.builder()
+  .llm(llm)
+  .toolRegistry(new ToolRegistry(utilityTools()))
+  .maxAgents(4)
+  .authorityScope(authorityScope)
+  .build();
+
+const spec = await planner.buildTeam(task);
 console.log(spec.toMermaid());
 
-const team = spec.toGroup(
-  (config) =>
-    AgentBuilder.create()
-      .llm(llm)
-      .systemPrompt(config.systemPrompt)
-      .tools(config.tools.map((name) => toolRegistry.get(name)))
-      .principalProvider(new LocalIdentityProvider())
-      .authorityScope(AuthorityScope.of({ actions: config.tools }))
-      .build(),
-  // One budget for all the members.
-  { authorityScope: AuthorityScope.of({ maxTokens: 200_000 }) },
-);
-
+const team = spec.toGroup(planner.agentFactory, { authorityScope });
 const answer = await team.chatWithEvents(task, (event) => {
   if (event.type === 'child-end') console.log(event.path?.join(' > '), event.result.status);
 });
