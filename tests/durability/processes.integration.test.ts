@@ -112,7 +112,8 @@ describe.concurrent.each(KINDS)('%s', (kind) => {
     await revoker.ask('revoke', 's');
     await revoker.kill();
     world.go();
-    expect(linesOf(await running)).toEqual(['held ok', 'a denied']);
+    const stopped = await running;
+    expect([linesOf(stopped), stopped.error?.code]).toEqual([['held ok'], 'SCOPE_REVOKED']);
     const later = world.start({ scope });
     expect(linesOf(await later.ask('decide', 'paused', pending[0]?.approvalId, YES))).toEqual(['a denied']);
     expect([world.effects(), world.effects('paused')]).toEqual([['held'], []]);
