@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { BehalfError } from '@behalf/core';
 import { type Journal, updateLedger } from '@behalf/core/spi';
-import { type Command, type Log, type Notice, nameOf, type SessionRef } from '@behalf/server';
+import { type Command, type Log, type Notice, nameOf, type Reading, type SessionRef } from '@behalf/server';
 import type { Redis } from 'ioredis';
 import { Inboxes } from './inbox.js';
 import { Bus, type Channel } from './redis/bus.js';
@@ -21,12 +21,6 @@ const COUNTERS = {
   takeovers: 'Open turns that a worker took up after a crash, a stall, a drain or an outage.',
   members_moved: "Team members that ran on another worker than their session's.",
 } as const;
-
-export interface Metric {
-  readonly name: string;
-  readonly help: string;
-  readonly value: number;
-}
 
 /** What servers and workers share: the inboxes in the store, and the queues and channels in Redis. */
 export class Cluster {
@@ -114,7 +108,7 @@ export class Cluster {
   }
 
   /** Figures for the whole cluster, the same on every node. While Redis is away there is only the one that says so. */
-  async metrics(): Promise<Metric[]> {
+  async metrics(): Promise<Reading[]> {
     const up = { name: 'behalf_queue_up', help: 'Whether this node reaches Redis.' };
     try {
       const [{ waiting, active }, workers, counts] = await Promise.all([

@@ -12,7 +12,7 @@ export interface Letter {
 }
 
 /** One session's accepted commands, oldest first. An empty inbox has no record. */
-export interface Inbox {
+interface Inbox {
   readonly session: SessionRef;
   readonly letters: readonly Letter[];
 }

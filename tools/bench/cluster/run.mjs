@@ -1,6 +1,6 @@
 // What a cluster adds to a turn, how fast it takes over, and what a turn and a session cost it. PostgreSQL, Redis, the
 // servers and the workers are separate processes on this machine, and PostgreSQL syncs its commits. It needs Linux.
-// `--parts latency,takeover,turns,sessions` picks among them.
+// `--only latency,takeover,turns,sessions` picks among them.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -180,11 +180,11 @@ async function sessions() {
 
 const PARTS = { latency, takeover, turns, sessions };
 const { values } = parseArgs({
-  options: { parts: { type: 'string', default: Object.keys(PARTS).join() } },
+  options: { only: { type: 'string', default: Object.keys(PARTS).join() } },
   strict: false,
 });
 try {
-  for (const part of values.parts.split(',')) {
+  for (const part of values.only.split(',')) {
     assert(PARTS[part], `There is no part "${part}". The parts are: ${Object.keys(PARTS).join(', ')}.`);
     await PARTS[part]().finally(() => Promise.all(sites.splice(0).map((site) => site.close())));
   }

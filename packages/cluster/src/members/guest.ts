@@ -58,7 +58,7 @@ class Line {
 }
 
 /** `draining` gives members back before their next step, and `stopped` at once. */
-export interface Shutdown {
+interface Shutdown {
   readonly draining: AbortSignal;
   readonly stopped: AbortSignal;
 }

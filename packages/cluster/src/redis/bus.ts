@@ -5,7 +5,7 @@ const PING_MS = 2_000;
 const GATHER_MS = 50;
 
 /** Stands in for messages that may have been lost. */
-export interface Resync {
+interface Resync {
   readonly type: 'resync';
 }
 

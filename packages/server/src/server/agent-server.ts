@@ -7,6 +7,7 @@ import type { Front } from './services.js';
 import { type Settings, settle } from './settings.js';
 import { stopOnSignals } from './signals.js';
 
+/** What `AgentServer.builder()` gives. */
 export type AgentServerBuilder = ServerBuilder<AgentServer>;
 
 /** What a server holds between a start and a stop. */

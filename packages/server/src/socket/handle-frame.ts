@@ -14,7 +14,7 @@ import { stored } from '../sessions/views.js';
 import type { Command } from '../work/dispatcher.js';
 import type { Watcher } from './watcher.js';
 
-export type SessionFrame = Exclude<ClientFrame, { type: 'ping' | 'detach' }>;
+type SessionFrame = Exclude<ClientFrame, { type: 'ping' | 'detach' }>;
 type WorkFrame = ClientFrameOf<'chat' | 'team' | 'approval_response' | 'cancel'>;
 type SettingFrame = Exclude<SessionFrame, WorkFrame | { type: 'attach' }>;
 

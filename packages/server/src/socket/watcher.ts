@@ -145,6 +145,7 @@ export class Watcher {
     this.#withJournal(async (events) => {
       if (this.#cursor === undefined)
         await this.#replay(events, events.findLastIndex(({ at = 0 }) => at < this.#since) + 1);
+      else if (events.length < this.#cursor) this.#forward({ type: 'frame', frame: { type: 'session_deleted' } });
       else await this.#deliverAll(events.slice(this.#cursor));
     }).catch((error) => this.#outlet.broken(error));
   }

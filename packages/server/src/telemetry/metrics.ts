@@ -1,8 +1,6 @@
 import type { AgentEvent } from '@behalf/core';
 import type { Counter, Histogram } from 'prom-client';
-import type { Dispatcher } from '../work/dispatcher.js';
-
-export type Reading = Awaited<ReturnType<NonNullable<Dispatcher['metrics']>>>[number];
+import type { Reading } from '../work/dispatcher.js';
 
 /** A server's Prometheus metrics. No label holds a user, a session or a name that a model chose. */
 export interface Metrics {

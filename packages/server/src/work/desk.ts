@@ -24,12 +24,12 @@ export interface Office extends Stage {
 }
 
 /** The journal that desks write to, and whether they have been cut off from it. */
-export interface Pen {
+interface Pen {
   readonly journal: Journal;
   readonly severed: boolean;
 }
 
-export type Work = Exclude<Command, { type: 'recite' }>;
+type Work = Exclude<Command, { type: 'recite' }>;
 
 interface Job {
   readonly command: Work;

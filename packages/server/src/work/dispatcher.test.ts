@@ -103,6 +103,15 @@ test('each command is answered once after an outage that swallowed the answers',
   expect(client.text()).toBe('You said takenYou said after');
 });
 
+test('a watcher learns of a deletion that it did not hear of', async () => {
+  const { a, b, resync } = await apart(obedient, ({ type }) => type === 'frame');
+  const client = await a.connect();
+  await client.chat('hello');
+  await b.api('DELETE', '/api/sessions/s');
+  resync();
+  expect(await client.next('session_deleted')).toMatchObject({ sessionId: 's' });
+});
+
 test('an AG-UI run goes on when its command is delivered again', async () => {
   const model = puppet();
   const { a, submitted, dispatcher } = await apart(model.supplier);

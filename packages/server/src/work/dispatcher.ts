@@ -46,7 +46,15 @@ export type Notice =
   /** A dispatcher gives this to its subscribers when notices may have been lost. */
   | { readonly type: 'resync' };
 
+/** Sends a notice to those who watch a session. */
 export type Publish = (session: SessionRef, notice: Notice) => void;
+
+/** A figure for `/metrics`. A name that ends in `_total` is a counter, and any other a gauge. */
+export interface Reading {
+  readonly name: string;
+  readonly help: string;
+  readonly value: number;
+}
 
 /** Runs commands on sessions. It needs no listener, and publishes all that happens. */
 export interface Executor {
@@ -60,7 +68,7 @@ export interface Executor {
    * took over, or the executor is stopping. Commands for one session start in the order of the calls.
    */
   execute(session: SessionRef, command: Command): Promise<{ readonly wakeAt?: number }>;
-  /** The sessions that need a `resume`, at once or at `wakeAt`. It includes those that other processes are running. */
+  /** The sessions that need a `resume`, at once or at `wakeAt`. It includes those of other processes and workspaces. */
   unfinished(): Promise<{ readonly session: SessionRef; readonly wakeAt?: number }[]>;
   /** Lends the lookup of a session's agents, for running one of its team members here. */
   withAgent<Value>(session: SessionRef, work: (agentFor: SessionOptions['agent']) => Promise<Value>): Promise<Value>;
@@ -81,8 +89,8 @@ export interface Dispatcher {
   subscribe(session: SessionRef, listener: (notice: Notice) => void): Awaitable<() => void>;
   /** Throws while work cannot be taken. `/health/ready` asks. */
   ready?(): Promise<void>;
-  /** Added to `/metrics`. A name that ends in `_total` is a counter, and any other a gauge. */
-  metrics?(): Promise<readonly { readonly name: string; readonly help: string; readonly value: number }[]>;
+  /** Added to `/metrics`. */
+  metrics?(): Promise<readonly Reading[]>;
   /** Called after the executor has stopped, and before the listener closes. */
   stop(): Promise<void>;
 }

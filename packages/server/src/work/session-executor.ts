@@ -4,9 +4,8 @@ import { Cast } from '../agents/cast.js';
 import { stopping } from '../protocol/refusals.js';
 import { nameOf, refOf, type SessionRef } from '../sessions/session-ref.js';
 import type { Log } from '../telemetry/log.js';
-import type { Reading } from '../telemetry/metrics.js';
 import { Desk, type Office } from './desk.js';
-import type { Command, Executor } from './dispatcher.js';
+import type { Command, Executor, Reading } from './dispatcher.js';
 import { severable } from './severable-journal.js';
 
 const UNFINISHED: readonly SessionStatus[] = ['running', 'undelivered', 'pending'];
