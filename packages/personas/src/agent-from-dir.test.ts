@@ -155,6 +155,14 @@ test('nothing is written with memory off, or outside the scope', async () => {
   expect(readdirSync(dir)).toEqual(['SOUL.md']);
 });
 
+test('a misspelt name in the inputs of a scope ends the turn, and nothing is written', async () => {
+  const dir = folder({ 'SOUL.md': 'Calm.' });
+  const authorityScope = AuthorityScope.of({ inputs: { memroy: { properties: { action: { const: 'remove' } } } } });
+  const model = scriptedModel([call('memory', { action: 'add', text: 'Fact.' }), 'ok']);
+  const { error } = await (await agentFromDir(dir, { model, authorityScope })).run('hi');
+  expect([error?.code, readdirSync(dir)]).toEqual(['UNKNOWN_INPUT_RULE', ['SOUL.md']]);
+});
+
 test('a folder that breaks later fails the turn by name, and the session works once it is mended', async () => {
   const dir = folder({ 'SOUL.md': 'Calm.' });
   const model = scriptedModel(['ok']);

@@ -212,3 +212,15 @@ test('a schema that is written in the component holds for its own step only', as
   expect((await app.run('100')).output).toEqual({ refund: 50 });
   expect((await app.run('10')).error?.code).toBe('INVALID_OUTPUT');
 });
+
+test.each([
+  ['refund', undefined],
+  ['refnud', 'UNKNOWN_INPUT_RULE'],
+])('a bound on the input of "%s" keeps a tool of the tree from running', async (name, code) => {
+  const run = vi.fn();
+  const scope = AuthorityScope.of({ inputs: { [name]: z.object({ amount: z.number().max(100) }) } });
+  const tree = <Tool name="refund" description="Refunds" input={z.object({ amount: z.number() })} run={run} />;
+  const { session } = await opened(tree, [call('refund', { amount: 500 }), 'ok'], { scope });
+  const { error } = await session.send('Go');
+  expect([error?.code, run.mock.calls]).toEqual([code, []]);
+});

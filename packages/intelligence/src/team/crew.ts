@@ -37,7 +37,9 @@ function standingAfter(result: RunResult | undefined): Standing {
   if (result?.status === 'done') return { status: 'done', text: result.text, reason: undefined };
   // Only a time limit interrupts a member and leaves its team running.
   if (!result || result.status === 'interrupted') return { status: 'timed-out', reason: 'the time ran out' };
-  return { status: 'failed', reason: `it failed: ${result.error?.message}` };
+  // A team that falls short has a report, and its text is finished work.
+  const partial = result.status === 'incomplete' && result.output !== undefined && result.text && { text: result.text };
+  return { status: 'failed', reason: `it failed: ${result.error?.message}`, ...partial };
 }
 
 function reminderOf({ receipt }: RunResult): string {
@@ -84,7 +86,7 @@ export class Crew {
       const said: Message = { role: 'assistant', content: result.text.trim() || '(no reply)' };
       this.#pasts.set(name, { history: [...history, asked, said], result });
     }
-    return standing.text;
+    return standing.status === 'done' ? standing.text : undefined;
   }
 
   /** Asks several at once, and gives the replies of those that finished, by name and in the order given. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AuthorityScope, InMemoryStore, RecordingLiabilitySink } from '@behalf/core';
+import { AuthorityScope, InMemoryStore, RecordingLiabilitySink, setLogger } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { Team, TeamFormation } from '@behalf/intelligence';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { builderOn, call, calling, latch, member, never, specOf, spy, statuses, teamOf } from '../../test/members.js';
 
 const graphs = fc
@@ -80,6 +80,19 @@ describe('failure', () => {
     expect(result.output.members[3]).toMatchObject({ name: 'd', status: 'done', text: 'd says' });
     expect([...agents.b.prompts(), ...agents.c.prompts()]).toEqual([]);
     expect(agents.coordinator.prompts()[0]).toMatch(/d says[\s\S]*missing/);
+  });
+
+  it('reports a member that is stopped at work as failed', async () => {
+    const a = member('a', () => a.stop().then(never));
+    const result = await new Team().addMember(a).addMember(member('b')).run('Go');
+    expect(result).toMatchObject({ text: 'b says', error: { code: 'TEAM_INCOMPLETE' } });
+    expect(result.output.members[0]).toMatchObject({ status: 'failed', reason: expect.stringContaining('stopped') });
+  });
+
+  it('keeps the finished work of a member that is itself a team, and fell short', async () => {
+    const inner = teamOf({ a: [], b: [] }, { b: () => new Error('down') }).team;
+    const { output } = await new Team().addMember(inner, 'MEMBER', { name: 'inner' }).run('Go');
+    expect(output.members).toMatchObject([{ status: 'failed', text: 'a says' }]);
   });
 
   it('times out one member and carries on with the others', async () => {
@@ -163,6 +176,16 @@ describe('a team as an agent', () => {
     await team.stop();
     expect(liabilitySink.records.map(({ outcome }) => outcome)).toEqual(['denied', 'ok', 'denied']);
     expect([write.runs.length, read.runs.length]).toEqual([0, 1]);
+  });
+
+  it("bounds the input of its members' tools, with no warning that it lacks them itself", async () => {
+    const [pay, warnings] = [spy('pay'), []];
+    setLogger((_, { code }) => warnings.push(code));
+    onTestFinished(() => setLogger());
+    const team = new Team({ authorityScope: AuthorityScope.of({ inputs: { pay: { required: ['invoice'] } } }) });
+    team.addMember(member('a', calling('pay'), pay)).addMember(member('b', calling('look'), spy('look')));
+    const { status, receipt } = await team.run('Go');
+    expect([status, receipt.map(({ outcome }) => outcome).sort(), warnings]).toEqual(['done', ['denied', 'ok'], []]);
   });
 
   it("counts its members' tokens, and names each in its events", async () => {

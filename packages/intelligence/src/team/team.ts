@@ -54,6 +54,8 @@ export class Team extends Agent<TeamReport> {
           step: async (context) => replyOf(await teamwork(roster.members(), rules, commissionOf(context))),
           member: (name) => roster.definitionOf(name),
         },
+        // The tools that its scope names are its members'.
+        relaxed: ['UNUSED_INPUT_RULE'],
       }),
     );
     this.#roster = roster;
