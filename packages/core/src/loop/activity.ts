@@ -95,25 +95,17 @@ export class Activity {
     }
   };
 
-  get over(): boolean {
-    return this.#over;
-  }
-
   get hasSpawned(): boolean {
     return this.#running !== undefined;
   }
 
   /** Starts the work and waits for it. Work that returns at once costs no timer. */
   start(work: () => unknown, timeoutMs: number): Ending | Promise<Ending> {
-    const { host } = this.frame;
     let value: unknown;
-    host.calling = this;
     try {
       value = work();
     } catch (error) {
       return this.#ended({ status: 'threw', error });
-    } finally {
-      host.calling = undefined;
     }
     if (!isThenable(value)) return this.#ended({ status: 'returned', value });
     this.#work = Promise.resolve(value);

@@ -21,8 +21,6 @@ export interface Host {
   readonly journal: Journal;
   /** When the run began, by `performance.now()`. */
   readonly startedAt: number;
-  /** The tool or strategy whose code is on the call stack now. */
-  calling?: Activity;
   /** Takes the deltas, which are not journalled. */
   readonly announce: Listener;
   /** Tool bodies that wait for a child's approval and cannot be run again, by idempotency key. */

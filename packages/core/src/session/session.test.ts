@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BehalfError, InMemoryStore, MemoryStore, ModelError, setLogger, textOf } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { afterEach, describe, expect, test } from 'vitest';
@@ -376,18 +377,17 @@ describe('input during a turn', () => {
     expect(roles(await one.history())).toEqual(Array(3).fill(['user', 'assistant', 'tool', 'assistant']).flat());
   });
 
-  test('from a tool that waits for it fails at once', async () => {
-    const agent = scripted(callThenSay(call('again')))
-      .builder.tools(spy('again', { run: () => agent.chat('more').catch(({ code }) => code) }))
-      .build();
-    await agent.chat('hi');
-    expect(resultsIn({ messages: await agent.getConversationHistory() })).toMatchObject([{ content: 'SESSION_BUSY' }]);
-  });
-
   test('from a tool that does not wait for it queues', async () => {
     let next;
     const session = await scripted([call('later'), 'first', 'second'])
-      .builder.tools(spy('later', { run: () => void (next = session.send('more')) }))
+      .builder.tools(
+        spy('later', {
+          async run() {
+            next = session.send('more');
+            await sleep(5);
+          },
+        }),
+      )
       .build()
       .session();
     expect([(await session.send('hi')).text, (await next).text]).toEqual(['first', 'second']);

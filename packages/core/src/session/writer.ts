@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { AgentDefinition } from '../agent/definition.js';
 import { carryOver } from '../authority/carry-over.js';
 import type { LiabilitySink } from '../authority/liability.js';
@@ -37,16 +36,6 @@ const HANDED_OVER = {
 /** An abort returns at once, so it waits only for a sink that is quick. A slow one gets its records later. */
 const ABORT_PATIENCE_MS = 50;
 
-/** Work that a running tool queues on its own session comes after that tool, so the tool cannot wait for it. */
-async function refuseDeadlock(caller: Activity): Promise<void> {
-  await setImmediate();
-  if (caller.over) return;
-  throw new BehalfError(
-    'SESSION_BUSY',
-    'A tool asked its own session for work that cannot start until the tool has ended. Use ctx.spawn or agent.run for another turn, or session.steer to add to this one.',
-  );
-}
-
 /** Does a session's work one job at a time, each under the lease. */
 export class Writer implements Host {
   readonly log: SessionLog;
@@ -55,7 +44,6 @@ export class Writer implements Host {
   readonly run = run;
   readonly placer: Placer | undefined;
   startedAt = 0;
-  calling: Activity | undefined;
   handingOver = false;
   subscribers: readonly Listener[] = [];
   /** The jobs that wait or run, oldest first. */
@@ -96,7 +84,6 @@ export class Writer implements Host {
     this.#line = before ? before.then(() => finished) : finished;
     if (this.jobs.add(cancellation).size === 1) this.#options.onActivity?.(true);
     try {
-      if (this.calling) await refuseDeadlock(this.calling);
       if (before) await cancellation.race(before);
       if (cancellation.reason) throw cancellation.reason;
       if (this.handingOver)
