@@ -94,7 +94,7 @@ export class User {
     return new Process(spawn(process.execPath, [LAUNCHER, ...args], { cwd: this.workspace, env: this.env }));
   }
 
-  pipe(input: string, ...args: string[]): Process['exited'] {
+  pipe(input: string | Buffer, ...args: string[]): Process['exited'] {
     const started = this.start(...args);
     started.child.stdin.end(input);
     return started.exited;

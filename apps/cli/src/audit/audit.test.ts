@@ -52,7 +52,7 @@ describe('behalf audit', () => {
       user.json('audit', 'sessions'),
       user.run('audit', 'export'),
     ]);
-    expect(list.stdout).toMatch(/ticket-1 +refund +ok +autonomy +amount=20\n.*amount=500\n.*erase/);
+    expect(list.stdout).toMatch(/ticket-1 +support +refund +ok +autonomy +amount=20\n.*amount=500\n.*erase/);
     expect(sessions.sessions).toMatchObject([{ id: 'ticket-1', status: 'idle', opening: 'Refund me' }]);
     const records = exported.stdout
       .trimEnd()

@@ -5,20 +5,24 @@ import { shortId } from '../setup/pick-session.js';
 import { OUTCOMES } from '../terminal/outcome.js';
 import { oneLine, type Piece, paint, stderr, stdout } from '../terminal/output.js';
 import { printTable } from '../terminal/table.js';
-import { briefInput, count, localTime } from '../terminal/wording.js';
+import { briefInput, callerOf, count, localTime } from '../terminal/wording.js';
 import { readSessions } from './selection.js';
 
 /** More of an input than any terminal shows. */
 const KEPT_CHARS = 400;
 
-const rowOf = ({ time, sessionId, action, outcome, approver, rule, input }: LiabilityRecord): Piece[] => [
-  localTime(time),
-  shortId(sessionId),
-  action,
-  paint(OUTCOMES[outcome].style, outcome),
-  approver ?? rule ?? '',
-  oneLine(briefInput(input), KEPT_CHARS),
-];
+function rowOf(record: LiabilityRecord): Piece[] {
+  const { time, sessionId, action, outcome, approver, rule, input } = record;
+  return [
+    localTime(time),
+    shortId(sessionId),
+    callerOf(record),
+    action,
+    paint(OUTCOMES[outcome].style, outcome),
+    approver ?? rule ?? '',
+    oneLine(briefInput(input), KEPT_CHARS),
+  ];
+}
 
 export const listRecords: Action = async (flags, [wanted]) => {
   const sessions = await readSessions(flags, wanted, async (session) =>
@@ -27,7 +31,7 @@ export const listRecords: Action = async (flags, [wanted]) => {
   const rows = sessions.flat().sort((a, b) => a.at - b.at);
   if (rows.length > 0)
     printTable(
-      ['TIME', 'SESSION', 'ACTION', 'OUTCOME', 'DECIDED BY', 'INPUT'],
+      ['TIME', 'SESSION', 'AGENT', 'ACTION', 'OUTCOME', 'DECIDED BY', 'INPUT'],
       rows.map(({ cells }) => cells),
     );
   stderr.line(paint('dim', `${count(rows.length, 'call')} in ${count(sessions.length, 'session')}.`));

@@ -6,7 +6,7 @@ import type { Flags } from '../program/flags.js';
 import { shortId } from '../setup/pick-session.js';
 import { usageError } from '../setup/usage-error.js';
 import { oneLine, paint, stderr, stdout } from '../terminal/output.js';
-import { briefInput, count, localTime } from '../terminal/wording.js';
+import { briefInput, callerOf, count, localTime } from '../terminal/wording.js';
 import { readScopeFile } from './scope-file.js';
 import { readSessions } from './selection.js';
 
@@ -61,7 +61,7 @@ export const replay: Action = async (flags, [wanted]) => {
     return EXIT.done;
   }
   for (const { record, reason } of refused) {
-    const where = `${localTime(record.time)}  ${oneLine(shortId(record.sessionId))}  `;
+    const where = `${localTime(record.time)}  ${oneLine(shortId(record.sessionId))}  ${oneLine(callerOf(record))}  `;
     const input = oneLine(briefInput(record.input), stdout.columns - where.length - record.action.length - 1);
     stdout.line(paint('dim', where), paint('bold', oneLine(record.action)), ` ${input}`);
     stdout.line(paint('yellow', `  ${oneLine(reason)}`));

@@ -3,7 +3,7 @@ import { describeModel, noModel } from '../model/model-choice.js';
 import type { Action } from '../program/commands.js';
 import { EXIT } from '../program/exit-status.js';
 import type { Flags } from '../program/flags.js';
-import { loadOwnAgents } from '../setup/own-agents.js';
+import { loadOwnAgents, stopOwnAgents } from '../setup/own-agents.js';
 import { type Place, withPlace } from '../setup/place.js';
 import { serverBuilder } from '../setup/server-builder.js';
 import { onStopSignal, patiently } from '../setup/signals.js';
@@ -25,7 +25,7 @@ async function workIn(place: Place, flags: Flags, queue: string): Promise<number
   if (worker.port !== undefined) stdout.line(oneLine(`Health checks are on port ${worker.port} of ${host}.`));
   await asked;
   await worker.stop();
-  await Promise.all(Object.values(own?.agents ?? {}).map((agent) => agent.stop()));
+  await stopOwnAgents(own);
   stdout.line('Stopped.');
   return EXIT.done;
 }

@@ -60,6 +60,19 @@ describe('behalf run', () => {
     expect(JSON.parse(interrupted.stdout).status).toBe('interrupted');
   });
 
+  it('hides a short key within its URL, and leaves an answer that only looks like it alone', async () => {
+    const user = await userWithModel(['Set retries=10 at /feed?key=1'], { FEED_URL: 'https://feed.invalid/?key=1' });
+    expect((await user.run('run', 'Go')).stdout).toBe('Set retries=10 at /feed?key=[hidden]\n');
+  });
+
+  it('refuses piped text that is not UTF-8, rather than garbling it', async () => {
+    const user = await userWithModel(['Never asked.']);
+    expect(await user.pipe(Buffer.from('Grüße', 'latin1'), 'run', 'Translate')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('not UTF-8'),
+    });
+  });
+
   it('keeps control characters exact in JSON, and spelt out', async () => {
     const text = 'a\x1b[2J\x9b1m\u202eb';
     const { stdout } = await (await userWithModel([text])).run('run', 'Go', '--json');

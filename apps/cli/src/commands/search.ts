@@ -3,7 +3,6 @@ import { parseModelId } from '../model/model-id.js';
 import type { Action } from '../program/commands.js';
 import { EXIT } from '../program/exit-status.js';
 import { workspaceOf } from '../setup/paths.js';
-import { usePlugins } from '../setup/plugins.js';
 import { oneLine, paint, stderr, stdout } from '../terminal/output.js';
 import { printPassage } from '../terminal/passage.js';
 import { withProgress } from '../terminal/progress.js';
@@ -11,7 +10,6 @@ import { count } from '../terminal/wording.js';
 
 async function embedderOf(id: string): Promise<Embedder> {
   const { provider, name } = parseModelId(id);
-  await usePlugins('ollama', 'openai');
   return (await registry.get('embedder', provider))(name);
 }
 
@@ -23,7 +21,6 @@ function summary({ files, skipped }: IndexReport): string {
 export const search: Action = async (flags, words) => {
   const workspace = workspaceOf(flags);
   const query = words.join(' ');
-  await usePlugins('rag');
   const embedder = flags.embedder === undefined ? undefined : await embedderOf(flags.embedder);
   const index = (await registry.get('retriever')).createIndex({ embedder });
   const report = await withProgress('Finding files', (progress) =>

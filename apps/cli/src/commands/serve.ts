@@ -1,3 +1,4 @@
+import { toMillis } from '@behalf/core/spi';
 import type { AgentServer, AgentServerBuilder } from '@behalf/server';
 import { checkQueue, withQueue } from '../cluster/queue.js';
 import { askForModel } from '../model/ask-model.js';
@@ -8,7 +9,7 @@ import { EXIT } from '../program/exit-status.js';
 import type { Flags } from '../program/flags.js';
 import { DataFolder } from '../setup/data-folder.js';
 import { consoleFolder } from '../setup/installed.js';
-import { loadOwnAgents, type OwnAgents } from '../setup/own-agents.js';
+import { loadOwnAgents, type OwnAgents, stopOwnAgents } from '../setup/own-agents.js';
 import { type Place, withPlace } from '../setup/place.js';
 import { serverBuilder } from '../setup/server-builder.js';
 import { onStopSignal, patiently } from '../setup/signals.js';
@@ -16,6 +17,15 @@ import { atMostOne, usageError } from '../setup/usage-error.js';
 import { oneLine, paint, stderr, stdout } from '../terminal/output.js';
 
 const LOOK_AGAIN_MS = 2000;
+
+/** The interval of a persona's heartbeat, as typed. A cluster has none unless it is asked for, since each server would beat. */
+function heartbeatOf({ persona, queue, heartbeat }: Flags): string | undefined {
+  const every = heartbeat ?? (queue ? '0' : '30m');
+  const millis = toMillis(every);
+  if (!persona || millis === 0) return undefined;
+  if (millis >= toMillis('1s') && millis <= toMillis('24d')) return every;
+  throw usageError(`--heartbeat must be from 1s to 24d, such as 30m, or 0 for none. "${every}" is not.`);
+}
 
 /** The kept token is for this machine alone. The demo leaves it to the server to make one, and keeps nothing. */
 function tokenOf(flags: Flags): string | false | undefined {
@@ -46,6 +56,7 @@ const label = (name: string): string => `  ${name.padEnd(11)}`;
 function printBanner(server: AgentServer, flags: Flags, place: Place, own: OwnAgents | undefined): void {
   const { workspace, storeLabel, models, demo } = place;
   const row = (name: string, value: string): void => stdout.line(paint('dim', label(name)), oneLine(value));
+  const heartbeat = heartbeatOf(flags);
   const link = new URL(server.url);
   // A log is no place for a token that its owner has anyway.
   if (server.token && (stdout.isTerminal || !flags.token)) link.hash = `token=${encodeURIComponent(server.token)}`;
@@ -56,6 +67,7 @@ function printBanner(server: AgentServer, flags: Flags, place: Place, own: OwnAg
   if (flags.queue) row('Turns', 'run by `behalf worker`');
   else if (own?.useOurModel !== false)
     row('Model', models.known ? describeModel(models.known) : 'none yet; search works without one');
+  if (heartbeat) row('Heartbeat', `every ${heartbeat}, while HEARTBEAT.md has a task`);
   row('Store', storeLabel);
   stdout.line();
   if (demo) stdout.line(paint('yellow', demo));
@@ -82,25 +94,30 @@ async function awaitModel(models: ModelChoice, stop: () => void, stopped: AbortS
 }
 
 async function serveIn(place: Place, flags: Flags): Promise<number> {
+  const heartbeat = heartbeatOf(flags);
   const own = await loadOwnAgents(flags, place);
   const builder = await withQueue(await serverBuilder(flags, place, own), flags);
   const server = addListener(builder, flags, place).build();
   await server.start();
-  const stopped = new AbortController();
-  let asked = false;
+  const asked = new AbortController();
+  const ended = new AbortController();
+  const stopped = AbortSignal.any([asked.signal, ended.signal]);
   const stop = patiently(() => {
-    asked = true;
+    asked.abort();
     void server.stop();
   });
   onStopSignal(stop);
   printBanner(server, flags, place, own);
   const needsModel = !flags.queue && !place.models.known && own?.useOurModel !== false;
   await Promise.all([
-    server.stopped.then(() => stopped.abort()),
-    needsModel && awaitModel(place.models, stop, stopped.signal),
+    server.stopped.then(() => ended.abort()),
+    needsModel && awaitModel(place.models, stop, stopped),
+    own &&
+      heartbeat &&
+      (await import('../persona/heartbeat.js')).keepBeating(server, own.source, toMillis(heartbeat), stopped),
   ]);
-  await Promise.all(Object.values(own?.agents ?? {}).map((agent) => agent.stop()));
-  stdout.line(asked ? 'Stopped.' : 'Stopped, since it was idle.');
+  await stopOwnAgents(own);
+  stdout.line(asked.signal.aborted ? 'Stopped.' : 'Stopped, since it was idle.');
   return EXIT.done;
 }
 

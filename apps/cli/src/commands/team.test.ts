@@ -29,6 +29,10 @@ it('shows the plan and its tools, and starts no member until it is approved', as
   );
   expect({ status, stdout }).toEqual({ status: 0, stdout: 'In short: 42.\n' });
   expect(stderr).toMatch(/read +started.*read +✓ file_read a\.txt.*sum +done/s);
+
+  const [audit, replay] = await Promise.all([user.run('audit'), user.run('replay', '--actions', 'run_plan')]);
+  expect(audit.stdout).toMatch(/ read +file_read +ok/);
+  expect(replay.stdout).toMatch(/ read +file_read a\.txt/);
 });
 
 it("accepts the plan with --yes, and still holds a member's call to the autonomy level", async () => {

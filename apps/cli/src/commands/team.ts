@@ -1,7 +1,6 @@
 import { registry } from '@behalf/core';
 import { RUN_PLAN } from '@behalf/core/spi';
 import type { Action } from '../program/commands.js';
-import { usePlugins } from '../setup/plugins.js';
 import { approverName, printRequest } from '../turn/approval.js';
 import type { Decide } from '../turn/driver.js';
 import { askOrLeave, doTask, mayAsk, readTask } from '../turn/one-task.js';
@@ -9,7 +8,6 @@ import { type BuiltIn, withStage } from '../turn/stage.js';
 
 export const team: Action = async (flags, words) => {
   const text = await readTask(flags, words);
-  await usePlugins('intelligence');
   const builtIn: BuiltIn = async ({ tools }, { models }) =>
     (await registry.get('planner')).coordinator({ llm: models.client, tools, maxAgents: flags.maxAgents });
   const decide: Decide = async (request) => {

@@ -42,6 +42,12 @@ describe('choosing a model', () => {
     expect(stderr).toMatch(/No model is connected.*OPENAI_API_KEY is set, so run `behalf model openai:/s);
   });
 
+  it('shows the model that the environment gives, which other commands would use', async () => {
+    const user = new User({ BEHALF_MODEL: 'openai:given' });
+    await user.run('model', 'anthropic:chosen');
+    expect(await user.run('model')).toMatchObject({ status: 0, stdout: 'openai:given\n' });
+  });
+
   it('says how to write an id that lacks its provider', async () => {
     expect(await new User().run('model', 'qwen3:8b')).toMatchObject({
       status: 2,

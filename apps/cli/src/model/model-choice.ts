@@ -5,7 +5,6 @@ import { readDataFile } from '@behalf/core/spi';
 import * as z from 'zod';
 import type { Flags } from '../program/flags.js';
 import { DataFolder } from '../setup/data-folder.js';
-import { PROVIDERS, usePlugins } from '../setup/plugins.js';
 import { usageError } from '../setup/usage-error.js';
 import { hideCredentialsOf } from '../terminal/secrets.js';
 import { parseModelId } from './model-id.js';
@@ -100,11 +99,10 @@ export class ModelChoice {
 
   async #open(id: string, baseUrl: string | undefined, why: Chosen['why']): Promise<Chosen> {
     const { provider, name } = parseModelId(id);
-    const ours = PROVIDERS.find((each) => each === provider);
-    if (ours) await usePlugins(ours);
-    else if (!registry.names('model').includes(provider)) {
+    const providers = registry.names('model');
+    if (!providers.includes(provider)) {
       throw usageError(
-        `"${provider}" is not a provider. Write provider:name, with one of ${PROVIDERS.join(', ')}: for Ollama, ollama:${id}.`,
+        `"${provider}" is not a provider. Write provider:name, with one of ${providers.join(', ')}: for Ollama, ollama:${id}.`,
       );
     }
     // A key that was given for another address must not follow a remembered choice to its vendor.

@@ -40,14 +40,15 @@ const toggle = (about: string): Flag<boolean> => ({
 /** How a constant such as `FULL_AUTO` is typed: `full-auto`. */
 export const asTyped = (constant: string): string => constant.toLowerCase().replaceAll('_', '-');
 
-const oneOf = <const Name extends string>(names: readonly Name[], about: string): Flag<Name> => ({
-  value: 'level',
+const oneOf = <const Name extends string>(value: string, names: readonly Name[], about: string): Flag<Name> => ({
+  value,
   about,
   read: (typed) =>
     names.find((name) => asTyped(name) === asTyped(typed.trim())) ?? refuse(`one of ${names.map(asTyped).join(', ')}`),
 });
 
-const level = (about: string): Flag<Autonomy> => oneOf(['MANUAL', 'CAUTIOUS', 'SUPERVISED', 'FULL_AUTO'], about);
+const level = (about: string): Flag<Autonomy> =>
+  oneOf('level', ['MANUAL', 'CAUTIOUS', 'SUPERVISED', 'FULL_AUTO'], about);
 
 const FLAGS = {
   workspace: text('dir', 'the folder to work in (default: this one)'),
@@ -61,7 +62,15 @@ const FLAGS = {
   apiKey: text('key', "the key for --base-url, where a vendor's own is never sent"),
   agent: text('module', 'your own agents, from a JavaScript or TypeScript module'),
   persona: text('dir', 'the agent that a folder of Markdown describes'),
-  role: text('name', 'the built-in agent: assistant, developer, reviewer, architect or tester'),
+  heartbeat: text(
+    'duration',
+    'how often a --persona follows its HEARTBEAT.md; 0 is never (default: 30m; with --queue, 0)',
+  ),
+  role: oneOf(
+    'name',
+    ['assistant', 'developer', 'reviewer', 'architect', 'tester'],
+    'the built-in agent: assistant (default), developer, reviewer, architect or tester',
+  ),
   autonomy: level('what runs unasked: manual, cautious (default), supervised or full-auto'),
   hooks: text('file', 'a hooks.yaml of commands and log lines around tool calls'),
   demo: toggle('try it with a scripted model in a temporary folder'),
@@ -81,6 +90,7 @@ const FLAGS = {
     'on stopping, how long steps under way may finish; their turns go on at the next start (default: 10s)',
   ),
   logLevel: oneOf(
+    'level',
     ['debug', 'info', 'warn', 'error', 'silent'],
     'debug, info, warn, error or silent (default: warn at a terminal, else info)',
   ),

@@ -13,6 +13,7 @@ describe('the command line', () => {
     [['serve', '--port', '70000'], {}, /--port.*from 0 to 65535/],
     [['serve'], { BEHALF_MAX_AUTONOMY: 'all' }, /BEHALF_MAX_AUTONOMY='all'.*manual, cautious/],
     [['serve', '--autonomy', 'full-auto', '--max-autonomy', 'manual'], {}, /above --max-autonomy/],
+    [['run', 'hi', '--role', 'reviwer'], {}, /--role.*one of assistant, developer, reviewer/],
     [['run', 'hi', '--persona', 'a'], { BEHALF_AGENT: 'b.js' }, /--agent and --persona cannot be used together/],
   ])('refuses %j with status 2, and names the cause', async (args, env, cause) => {
     expect(await new User(env).run(...args)).toMatchObject({ status: 2, stderr: expect.stringMatching(cause) });

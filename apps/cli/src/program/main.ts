@@ -24,8 +24,8 @@ function add(parent: Command, spec: CommandSpec, isDefault: boolean): void {
     return;
   }
   addFlags(command, spec.flags).action(async () => {
-    const [action, { setUp }] = await Promise.all([spec.load(), import('../setup/plugins.js')]);
-    setUp();
+    const [action, { setUpCore }] = await Promise.all([spec.load(), import('../setup/core.js')]);
+    setUpCore();
     process.exitCode = await action(command.opts<Flags>(), command.args);
   });
 }

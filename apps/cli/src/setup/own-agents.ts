@@ -4,7 +4,6 @@ import { messageOf } from '@behalf/core/spi';
 import type { Flags } from '../program/flags.js';
 import { existing } from './paths.js';
 import type { Place } from './place.js';
-import { AGENT_PACKAGES, usePlugins } from './plugins.js';
 
 /** What a module's default export is called with, where it is a function. */
 export interface AgentContext {
@@ -75,7 +74,8 @@ async function fromPersona(path: string, { models, store }: Place): Promise<OwnA
 /** The agents of --agent or --persona, if either is given. */
 export async function loadOwnAgents({ agent, persona }: Flags, place: Place): Promise<OwnAgents | undefined> {
   if (persona) return fromPersona(persona, place);
-  if (!agent) return undefined;
-  await usePlugins(...AGENT_PACKAGES);
-  return fromModule(agent, place);
+  return agent ? fromModule(agent, place) : undefined;
 }
+
+export const stopOwnAgents = (own: OwnAgents | undefined): Promise<unknown> =>
+  Promise.all(Object.values(own?.agents ?? {}).map((agent) => agent.stop()));

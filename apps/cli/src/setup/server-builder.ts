@@ -8,7 +8,6 @@ import { hooksFileOf } from './hooks.js';
 import type { OwnAgents } from './own-agents.js';
 import { existing } from './paths.js';
 import type { Place } from './place.js';
-import { AGENT_PACKAGES, usePlugins } from './plugins.js';
 
 /** All of a server but its listener: what it takes to run turns. The caller handles signals. */
 export async function serverBuilder(
@@ -17,7 +16,7 @@ export async function serverBuilder(
   own: OwnAgents | undefined,
 ): Promise<AgentServerBuilder> {
   const { workspace, store, models, demo } = place;
-  await Promise.all([usePlugins(...AGENT_PACKAGES), models.current()]);
+  await models.current();
   const supplier = (): LLMClient => {
     if (models.known) return models.client;
     throw noModel();

@@ -3,10 +3,9 @@ import { BehalfError, MemoryStore, registry } from '@behalf/core';
 import type { Flags } from '../program/flags.js';
 import { DataFolder } from './data-folder.js';
 import { userPath, workspaceOf } from './paths.js';
-import { usePlugins } from './plugins.js';
 import { usageError } from './usage-error.js';
 
-export interface StoreLocation {
+interface StoreLocation {
   readonly kind: 'sqlite' | 'postgres' | 'redis';
   readonly location: string;
   /** Where it is, without credentials. */
@@ -29,10 +28,9 @@ export function locateStore(flags: Flags): StoreLocation {
 /** Opens the store, hands it to `work`, and closes it. One that cannot be reached fails before the work starts. */
 export async function withStore<Result>(flags: Flags, work: (store: MemoryStore) => Promise<Result>): Promise<Result> {
   const { kind, location } = locateStore(flags);
-  await usePlugins(kind);
   const store = new MemoryStore((await registry.get('store', kind))(location));
   try {
-    await store.sessions({ limit: 1 });
+    await store.journal.ledger.get('');
     return await work(store);
   } finally {
     await store.close();

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import { BehalfError } from '@behalf/core';
@@ -26,8 +27,7 @@ export async function readPiped(needed: boolean): Promise<string> {
     return '';
   }
   const timer = setTimeout(note, PATIENCE_MS, 'Waiting for standard input to end. Add < /dev/null if there is none.');
-  const decoder = new TextDecoder();
-  let text = '';
+  const chunks: Buffer[] = [];
   let bytes = 0;
   try {
     for await (const chunk of process.stdin) {
@@ -38,11 +38,12 @@ export async function readPiped(needed: boolean): Promise<string> {
           'Standard input is over 10 MB. Save it in the workspace, and name the file in the task.',
         );
       }
-      text += decoder.decode(chunk, { stream: true });
+      chunks.push(chunk);
     }
   } finally {
     clearTimeout(timer);
   }
-  if (!text.includes('\0')) return text + decoder.decode();
+  const all = Buffer.concat(chunks);
+  if (isUtf8(all) && !all.includes(0)) return new TextDecoder().decode(all);
   throw new BehalfError('INVALID_INPUT', 'Standard input is not UTF-8 text. Convert it, or name the file in the task.');
 }

@@ -2,7 +2,7 @@ const MASK = '[hidden]';
 const SECRET_VARIABLE = /(KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 const SECRET_FLAG = /^--(?:token|api-key)(?:=(.*))?$/s;
 /** Up to the last `@`, so that a password with a bare separator in it is found whole. */
-const URL_PASSWORD = /:\/\/[^:/]*:(.+)@|[?&](?:password|api[-_]?key|key|token)=([^&]+)/gi;
+const URL_PASSWORD = /:\/\/[^:/]*:(.+)@|([?&](?:password|api[-_]?key|key|token)=)([^&]+)/gi;
 /** A shorter value is an ordinary word too often, and a path says where a key is, not what it is. */
 const DISTINCTIVE = /^[^\s/~]\S{11,}$/;
 
@@ -20,10 +20,10 @@ export function hide(secret: string | undefined): void {
 
 /** Keeps the password or key in a URL out of all later output. However short it is, it is hidden within the URL. */
 export function hideCredentialsOf(url: string): void {
-  for (const [, password, parameter] of url.matchAll(URL_PASSWORD)) {
+  for (const [, password, name, parameter] of url.matchAll(URL_PASSWORD)) {
     hide(password ?? parameter);
     if (password) add(`:${password}@`, `:${MASK}@`);
-    else add(`=${parameter}`, `=${MASK}`);
+    else add(`${name}${parameter}`, `${name}${MASK}`);
   }
 }
 

@@ -9,7 +9,7 @@ import { approverName, askApproval, printRequest } from './approval.js';
 import { type Decide, Driver } from './driver.js';
 import { commandFor, openSession } from './sessions.js';
 import type { Stage } from './stage.js';
-import { printEnding } from './transcript.js';
+import { type Detail, printEnding } from './transcript.js';
 
 /** Whether a command that does one task may put questions. */
 export const mayAsk = (flags: Flags): boolean => hasKeyboard() && !flags.json;
@@ -39,7 +39,13 @@ async function begin(session: Session, task: string, { approve, deny }: Flags): 
   return { run: session.decide(match && !rival ? match.approvalId : wanted, verdict) };
 }
 
-export interface Task {
+/** A session that is only reopened may have ended already, so its answer is printed whole rather than streamed. */
+function detailFor(task: string, { json, approve, deny }: Flags): Detail {
+  if (json) return 'nothing';
+  return stdout.isTerminal && (task || approve || deny) ? 'all' : 'activity';
+}
+
+interface Task {
   readonly command: 'run' | 'team';
   readonly text: string;
   readonly decide: Decide;
@@ -49,11 +55,7 @@ export interface Task {
 export async function doTask(stage: Stage, { command, text, decide }: Task): Promise<number> {
   const { flags } = stage;
   const session = await openSession(stage);
-  const detail = flags.json
-    ? 'nothing'
-    : stdout.isTerminal && (text || flags.approve || flags.deny)
-      ? 'all'
-      : 'activity';
+  const detail = detailFor(text, flags);
   const result = await new Driver(session, detail, decide).finish((await begin(session, text, flags)).run);
   await session.close();
   if (flags.json) {

@@ -34,9 +34,9 @@ export function newSession(stage: Stage, id: string = randomUUID()): Session {
   const { store, agent, hooks } = stage;
   const key = { ...ownerOf(stage), id };
   const whose = { id, tenant: key.tenant, user: approverName() };
-  const hooked = { ...agent, middleware: [...agent.middleware, ...hooks.around(whose)] };
+  const hooked = { ...agent, middleware: [...agent.middleware, ...(hooks?.around(whose) ?? [])] };
   const session = new Session({ journal: store.journal, key, agent: () => hooked });
-  session.subscribe((event) => hooks.observe(whose, event));
+  if (hooks) session.subscribe((event) => hooks.observe(whose, event));
   return session;
 }
 

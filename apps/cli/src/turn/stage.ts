@@ -1,11 +1,11 @@
 import { type AgentDefinition, AuthorityScope } from '@behalf/core';
 import { lowerAutonomy } from '@behalf/core/spi';
-import { AgentFactory, type Hooks } from '@behalf/server';
+import type { AgentFactory, Hooks } from '@behalf/server';
 import { requireModel } from '../model/ask-model.js';
 import { describeModel } from '../model/model-choice.js';
 import type { Flags } from '../program/flags.js';
 import { loadHooks } from '../setup/hooks.js';
-import { loadOwnAgents } from '../setup/own-agents.js';
+import { loadOwnAgents, stopOwnAgents } from '../setup/own-agents.js';
 import { type Place, withPlace } from '../setup/place.js';
 import { paint, stderr } from '../terminal/output.js';
 
@@ -13,7 +13,7 @@ import { paint, stderr } from '../terminal/output.js';
 export interface Stage extends Place {
   readonly flags: Flags;
   readonly agent: AgentDefinition;
-  readonly hooks: Hooks;
+  readonly hooks: Hooks | undefined;
 }
 
 /** Builds the built-in agent of a command from the server's factory. */
@@ -26,8 +26,16 @@ interface Casting {
 }
 
 /** Its authority lasts as long as the command that its user started. */
-function ofRole(factory: AgentFactory, role = 'assistant'): AgentDefinition {
-  return { ...factory.createAgent(role.toLowerCase(), role).definition, scope: AuthorityScope.unrestricted() };
+const ofRole =
+  (role = 'assistant'): BuiltIn =>
+  async (factory) => ({
+    ...factory.createAgent(role, role).definition,
+    scope: AuthorityScope.unrestricted(),
+  });
+
+async function build(builtIn: BuiltIn, place: Place): Promise<AgentDefinition> {
+  const { AgentFactory } = await import('@behalf/server');
+  return builtIn(new AgentFactory(() => place.models.client, place.workspace), place);
 }
 
 async function announceModel({ models, demo }: Place, mayAsk: boolean): Promise<void> {
@@ -39,7 +47,7 @@ async function announceModel({ models, demo }: Place, mayAsk: boolean): Promise<
 /** Sets up the agent that the flags describe, for as long as `work` takes. */
 export function withStage(
   flags: Flags,
-  { mayAsk, builtIn }: Casting,
+  { mayAsk, builtIn = ofRole(flags.role) }: Casting,
   work: (stage: Stage) => Promise<number>,
 ): Promise<number> {
   return withPlace(flags, async (place) => {
@@ -49,8 +57,7 @@ export function withStage(
     try {
       if (own?.useOurModel !== false) await announceModel(place, mayAsk);
       await mine?.start();
-      const factory = new AgentFactory(() => place.models.client, place.workspace);
-      const described = mine?.definition ?? (await builtIn?.(factory, place)) ?? ofRole(factory, flags.role);
+      const described = mine?.definition ?? (await build(builtIn, place));
       const given = flags.autonomy ?? 'CAUTIOUS';
       const agent: AgentDefinition = {
         ...described,
@@ -61,7 +68,7 @@ export function withStage(
       };
       return await work({ ...place, flags, agent, hooks });
     } finally {
-      await Promise.all([hooks.settled(), ...Object.values(own?.agents ?? {}).map((each) => each.stop())]);
+      await Promise.all([hooks?.settled(), stopOwnAgents(own)]);
     }
   });
 }
