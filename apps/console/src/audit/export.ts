@@ -1,7 +1,18 @@
 import type { LiabilityRecord } from '@behalf/core';
 
 const COLUMNS: readonly (keyof LiabilityRecord)[] = [
-  ...(['time', 'id', 'sessionId', 'seq', 'agentId', 'principal', 'fingerprint', 'delegationChain', 'tenant'] as const),
+  ...([
+    'time',
+    'id',
+    'sessionId',
+    'seq',
+    'agentId',
+    'path',
+    'principal',
+    'fingerprint',
+    'delegationChain',
+    'tenant',
+  ] as const),
   ...(['action', 'input', 'targets', 'risk', 'decision', 'rule', 'reason', 'approver', 'outcome'] as const),
 ];
 

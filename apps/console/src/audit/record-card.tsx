@@ -15,12 +15,12 @@ function authorityOf({ decision, rule, approver }: LiabilityRecord): string {
 
 /** Who did what, on whose say, and how it ended. */
 export function RecordCard({ record }: { readonly record: LiabilityRecord }): ReactElement {
-  const { action, input, outcome, risk } = record;
+  const { action, input, outcome, risk, path = [] } = record;
   const Icon = iconOf(action);
   const summary = (
     <>
       <Icon />
-      <CallName name={action} input={input} />
+      <CallName name={[...path, action].join(' › ')} input={input} />
       <span className="took roomy">{authorityOf(record)}</span>
       <Status of={outcome} />
     </>

@@ -75,5 +75,6 @@ test('draws a team’s plan for approval, and then follows its members', async (
   expect(read('report.md')).toBe('Fix it.');
   await inspect('team-done');
   await go('Audit');
-  await see('report › file_write');
+  for (const name of ['Timeline', 'Records'])
+    await page.getByRole('region', { name }).getByText('report › file_write').waitFor();
 });
