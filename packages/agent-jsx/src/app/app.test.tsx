@@ -81,6 +81,14 @@ test('a toolset in the tree is asked at each step, and closed when the app stops
   expect([toolsOf(model).join(' '), toolset.close.mock.calls.length]).toEqual(['a,c b,c', 1]);
 });
 
+test('a toolset that each render makes anew is refused before it opens a connection', async () => {
+  const tools = vi.fn(() => [named('a')]);
+  const Files = () => <Agent tools={[{ tools, close() {} }]} />;
+  const { error } = await (await opened(Files)).session.send('go');
+  expect(error).toMatchObject({ code: 'RENDER_LOOP', message: expect.stringMatching(/<Files>.*outside/) });
+  expect(tools).not.toHaveBeenCalled();
+});
+
 const Summary = ({ tone = 'plain' }) => <Agent system={`Summarise, ${tone}.`} />;
 
 test.each([

@@ -10,7 +10,7 @@ import {
 } from '@behalf/core';
 import { flattenTools } from '@behalf/core/spi';
 import { type AgentNode, jsx } from '../element/element.js';
-import { rendering } from '../render/current.js';
+import { type Instance, rendering } from '../render/current.js';
 
 /** Either tools that are already made, or the config of one, whose functions can close over the render. */
 export type ToolProps<S extends Schema = JsonSchema> =
@@ -41,7 +41,7 @@ function readyMade(props: { readonly tool: ToolSource }): (CoreTool | Toolset)[]
 const isTool = (source: CoreTool | Toolset): source is CoreTool =>
   typeof Object(source).run === 'function' && 'parameters' in source;
 
-function toolsIn(source: CoreTool | Toolset, toolsets: Set<Toolset>): ReturnType<Toolset['tools']> {
+function toolsIn(source: CoreTool | Toolset, place: Instance): ReturnType<Toolset['tools']> {
   if (isTool(source)) return [source];
   if (typeof source?.tools !== 'function') {
     throw new BehalfError(
@@ -49,7 +49,14 @@ function toolsIn(source: CoreTool | Toolset, toolsets: Set<Toolset>): ReturnType
       `"${Object(source).name ?? source}" is not a tool. Give one that tool() made, or a name, a description and a run function.`,
     );
   }
-  if (source.close) toolsets.add(source);
+  const { toolsets, newcomers } = place.scope;
+  if (!source.close || toolsets.has(source)) return source.tools();
+  // One that each render makes anew would open a connection for every step, and none would be closed.
+  if (!newcomers.has(source)) {
+    newcomers.set(source, place);
+    return [];
+  }
+  toolsets.add(source);
   return source.tools();
 }
 
@@ -61,6 +68,6 @@ export function Tool<S extends Schema = JsonSchema>(props: ToolProps<S>): AgentN
     place.parts.push({ kind: 'tools', place, tools: sources });
     return null;
   }
-  const lists = sources.map(async (source) => toolsIn(source, place.scope.toolsets));
+  const lists = sources.map(async (source) => toolsIn(source, place));
   return Promise.all(lists).then((loaded) => jsx(Tool, { tool: loaded }));
 }

@@ -13,6 +13,8 @@ export interface StepScope {
   readonly loading: Map<string, Promise<unknown>>;
   /** Those that the app closes when it stops. */
   readonly toolsets: Set<Toolset>;
+  /** Toolsets that the app has not opened yet, and where they stand. Each must be met in two renders. */
+  readonly newcomers: Map<Toolset, Place>;
   /** The knobs of the whole tree, once it has been rendered. */
   knobs?: ReadonlyMap<string, KnobDescriptor>;
 }

@@ -19,7 +19,7 @@ import type { StepScope } from './current.js';
 import { expand } from './expand.js';
 import { markdownOf } from './markdown.js';
 import type { Part } from './parts.js';
-import { onBehalfOf } from './place.js';
+import { failureAt, onBehalfOf } from './place.js';
 import { SECTIONS, StepValues } from './step-values.js';
 
 const MOST_PASSES = 25;
@@ -29,15 +29,20 @@ interface Rendered {
   readonly tree: Collected;
 }
 
-/** Renders until no component changes a value that another may have read. */
+/** Renders until no component changes a value that another may have read, or brings a new toolset. */
 async function settle(root: AgentNode, scope: StepScope, base: Step): Promise<Rendered> {
   let changes: readonly string[] = [];
   for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const met = scope.newcomers.size;
     const parts = await expand(root, scope);
     const tree = new Collected(parts, base);
     scope.knobs = tree.knobs;
     changes = scope.values.takeChanges();
-    if (changes.length === 0) return { parts, tree };
+    if (changes.length === 0 && scope.newcomers.size === met) return { parts, tree };
+  }
+  if (changes.length === 0) {
+    const advice = 'every render makes a new toolset. Make it once, outside the component.';
+    throw failureAt([...scope.newcomers.values()].at(-1), new BehalfError('RENDER_LOOP', advice));
   }
   throw new BehalfError(
     'RENDER_LOOP',
@@ -93,7 +98,7 @@ export function rendererOf(root: AgentNode, toolsets: Set<Toolset>): Renderer {
 
   return async (state, base) => {
     const values = new StepValues(state);
-    const scope: StepScope = { state, values, loading: new Map(), toolsets };
+    const scope: StepScope = { state, values, loading: new Map(), toolsets, newcomers: new Map() };
     let rendered = await settle(root, scope, base);
     if (state.fresh) for (const { place, run } of rendered.tree.onStart) await onBehalfOf(place, run);
     if (values.takeChanges().length > 0) rendered = await settle(root, scope, base);
