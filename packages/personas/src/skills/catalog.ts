@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Listing } from '../folder/listing.js';
 import { readText, whileUnchanged } from '../folder/text-file.js';
@@ -26,8 +26,11 @@ export class Catalog {
     const skills = new Map<string, Skill>();
     for (const name of new Listing(root).names) {
       const folder = join(root, name);
-      if (name.startsWith('.') || !isFolder(folder)) continue;
-      const path = new Listing(folder, persona).find('SKILL.md');
+      // Every new session looks, so a folder is listed only when the usual spelling is not there.
+      const usual = join(folder, 'SKILL.md');
+      const found = existsSync(usual);
+      if (name.startsWith('.') || !(found || isFolder(folder))) continue;
+      const path = found ? usual : new Listing(folder, persona).find('SKILL.md');
       const summary = path ? this.#summaryOf(path) : 'it has no SKILL.md';
       if (!path || typeof summary === 'string') persona.ignore(path ?? folder, String(summary));
       else if (skills.has(summary.name))
