@@ -10,7 +10,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { version } from '../../package.json';
+import { version } from '../version.js';
 import { ChildTransport } from './child-transport.js';
 import type { ServerConfig } from './config.js';
 

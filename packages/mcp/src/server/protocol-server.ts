@@ -7,7 +7,7 @@ import {
   ProtocolErrorCode,
   Server,
 } from '@modelcontextprotocol/server';
-import { version } from '../../package.json';
+import { version } from '../version.js';
 import type { Offer } from './offer.js';
 
 function blockOf(part: TextPart | MediaPart): ContentBlock {
