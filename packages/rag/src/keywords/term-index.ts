@@ -94,6 +94,18 @@ export class TermIndex {
     return frequency;
   }
 
+  /** The most times that a visible chunk has a term. */
+  peakCountOf(term: number): number {
+    const lengths = this.lengths.values;
+    let peak = 0;
+    this.postings.read(term, (page, start, end) => {
+      for (const posting of page.subarray(start, end)) {
+        if (lengths[posting >>> COUNT_BITS] !== 0) peak = Math.max(peak, posting & MAX_COUNT);
+      }
+    });
+    return peak;
+  }
+
   /** BM25's inverse document frequency, which is never negative. */
   rarityOf(frequency: number): number {
     return Math.log(1 + (this.visible - frequency + 0.5) / (frequency + 0.5));

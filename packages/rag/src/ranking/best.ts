@@ -3,31 +3,44 @@ export interface Hit {
   readonly score: number;
 }
 
-/** Keeps the `limit` best of the hits that it is given. Among equals, the earlier slot wins. */
+/** Among equals, the earlier slot is the better. */
+const order = (a: Hit, b: Hit): number => b.score - a.score || a.slot - b.slot;
+
+/** Keeps the `limit` best of the hits that it is given. */
 export class Best {
+  /** Once it is full, a heap with the worst hit first. */
+  readonly hits: Hit[] = [];
+  /** No hit below this can be among the best. */
+  floor: number = Number.NEGATIVE_INFINITY;
   readonly #limit: number;
-  readonly #hits: Hit[] = [];
-  /** The last hit that made the cut, when there were last too many. */
-  #floorScore = Number.NEGATIVE_INFINITY;
-  #floorSlot = 0;
 
   constructor(limit: number) {
     this.#limit = limit;
   }
 
-  wants(slot: number, score: number): boolean {
-    return score > this.#floorScore || (score === this.#floorScore && slot < this.#floorSlot);
+  add(hit: Hit): void {
+    const { hits } = this;
+    if (hits.length < this.#limit) {
+      if (hits.push(hit) < this.#limit) return;
+      for (let at = hits.length >> 1; at >= 0; at--) this.#sink(hits[at] ?? hit, at);
+    } else if (order(hit, hits[0] ?? hit) < 0) this.#sink(hit, 0);
+    this.floor = hits[0]?.score ?? this.floor;
   }
 
-  add(slot: number, score: number): void {
-    if (this.#hits.push({ slot, score }) < this.#limit * 2) return;
-    const last = this.sorted().at(-1);
-    this.#floorScore = last?.score ?? 0;
-    this.#floorSlot = last?.slot ?? 0;
+  sorted(): Hit[] {
+    return this.hits.toSorted(order);
   }
 
-  sorted(): readonly Hit[] {
-    this.#hits.sort((a, b) => b.score - a.score || a.slot - b.slot).splice(this.#limit);
-    return this.#hits;
+  #sink(hit: Hit, from: number): void {
+    const { hits } = this;
+    let at = from;
+    for (let child = at * 2 + 1; child < hits.length; child = at * 2 + 1) {
+      if (child + 1 < hits.length && order(hits[child + 1] ?? hit, hits[child] ?? hit) > 0) child++;
+      const worse = hits[child] ?? hit;
+      if (order(worse, hit) < 0) break;
+      hits[at] = worse;
+      at = child;
+    }
+    hits[at] = hit;
   }
 }

@@ -48,6 +48,14 @@ test('in a large index, one word in passing does not make a query related', asyn
   expect(await ids(index, 'my colleague wonders whether vacuumStore hurts laptops')).toEqual(['a']);
 });
 
+test('in a large index, one shared word is enough if a passage dwells on it', async () => {
+  const passing = { ...LOG, a: 'The heartbeat is optional.' };
+  const query = 'restart a nightly heartbeat';
+  expect(await ids(await indexOfTexts(passing), query)).toEqual([]);
+  const dwelling = await indexOfTexts({ ...passing, b: times(6, (n) => `Heartbeat ${n} runs.`).join(' ') });
+  expect((await ids(dwelling, 'schedule a nightly heartbeat'))[0]).toBe('b');
+});
+
 test('a full match in a tiny index outscores a partial one in a large index, and the reverse', async () => {
   const large = await indexOfTexts({ ...LOG, a: 'walrus tusk', b: 'gibbon' });
   const tiny = await indexOfTexts({ a: 'gibbon song, walrus' });

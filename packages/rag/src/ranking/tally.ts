@@ -2,6 +2,8 @@
 const WIDTH = 3;
 const [KEYWORD, VECTOR, EVIDENCE] = [0, 1, 2];
 
+const [UNSEEN, SEEN, CONTENDS] = [0, 1, 2];
+
 /** A number for each half of the score. */
 export interface Halves {
   readonly keyword: number;
@@ -18,17 +20,24 @@ export interface Peaks extends Halves {
  */
 export class Tally {
   readonly capacity: number;
-  /** By slot: 1 once it has been added to. */
-  readonly #seen: Uint8Array;
+  /** The chunks that may lead: those last kept, and those whose halves have since added up to more than the cut. */
+  contenders: number[] = [];
+  /** By slot: 0 until it is added to. */
+  readonly seen: Uint8Array;
   readonly #cells: Float32Array;
   readonly #touched: Int32Array;
   #count = 0;
+  #cut = Number.NEGATIVE_INFINITY;
 
   constructor(capacity: number) {
     this.capacity = capacity;
-    this.#seen = new Uint8Array(capacity);
+    this.seen = new Uint8Array(capacity);
     this.#cells = new Float32Array(capacity * WIDTH);
     this.#touched = new Int32Array(capacity);
+  }
+
+  get size(): number {
+    return this.#count;
   }
 
   get slots(): Int32Array {
@@ -36,19 +45,31 @@ export class Tally {
   }
 
   add(slot: number, keyword: number, vector: number, evidence: number): void {
+    const { seen } = this;
     const cells = this.#cells;
     const at = slot * WIDTH;
-    if (this.#seen[slot] === 0) {
-      this.#seen[slot] = 1;
+    const state = seen[slot];
+    const keywords = state === UNSEEN ? keyword : keyword + (cells[at + KEYWORD] ?? 0);
+    const vectors = state === UNSEEN ? vector : vector + (cells[at + VECTOR] ?? 0);
+    cells[at + KEYWORD] = keywords;
+    cells[at + VECTOR] = vectors;
+    cells[at + EVIDENCE] = state === UNSEEN ? evidence : evidence + (cells[at + EVIDENCE] ?? 0);
+    if (state === UNSEEN) {
+      seen[slot] = SEEN;
       this.#touched[this.#count++] = slot;
-      cells[at + KEYWORD] = keyword;
-      cells[at + VECTOR] = vector;
-      cells[at + EVIDENCE] = evidence;
-      return;
     }
-    cells[at + KEYWORD] = (cells[at + KEYWORD] ?? 0) + keyword;
-    cells[at + VECTOR] = (cells[at + VECTOR] ?? 0) + vector;
-    cells[at + EVIDENCE] = (cells[at + EVIDENCE] ?? 0) + evidence;
+    if (keywords + vectors > this.#cut && state !== CONTENDS) {
+      seen[slot] = CONTENDS;
+      this.contenders.push(slot);
+    }
+  }
+
+  keepContenders(slots: number[], cut: number): void {
+    const { seen } = this;
+    for (const slot of this.contenders) if (seen[slot] === CONTENDS) seen[slot] = SEEN;
+    for (const slot of slots) seen[slot] = CONTENDS;
+    this.contenders = slots;
+    this.#cut = cut;
   }
 
   weighted(slot: number, byKeyword: number, byVector: number): number {
@@ -57,7 +78,7 @@ export class Tally {
   }
 
   evidenceAt(slot: number): number {
-    return this.#seen[slot] === 1 ? (this.#cells[slot * WIDTH + EVIDENCE] ?? 0) : 0;
+    return this.seen[slot] !== UNSEEN ? (this.#cells[slot * WIDTH + EVIDENCE] ?? 0) : 0;
   }
 
   /** The most that any chunk has of each number. */
@@ -80,22 +101,27 @@ export class Tally {
     for (const slot of this.slots) this.#cells[slot * WIDTH + EVIDENCE] = 0;
   }
 
-  /** Forgets the chunks that are short of a level in both halves, and puts the rest in order. None may return. */
+  /** Forgets the chunks that are short of a level in both halves. */
   dropBelow({ keyword, vector }: Halves): void {
-    const { slots } = this;
+    const { slots, seen } = this;
     const cells = this.#cells;
     let kept = 0;
     for (let n = 0; n < slots.length; n++) {
       const slot = slots[n] ?? 0;
       const at = slot * WIDTH;
-      if ((cells[at + KEYWORD] ?? 0) >= keyword || (cells[at + VECTOR] ?? 0) > vector) slots[kept++] = slot;
+      // Arithmetic in place of a branch, which the processor could not predict.
+      const stays = Number((cells[at + KEYWORD] ?? 0) >= keyword) | Number((cells[at + VECTOR] ?? 0) > vector);
+      slots[kept] = slot;
+      kept += stays;
+      seen[slot] = (seen[slot] ?? 0) * stays;
     }
     this.#count = kept;
-    this.slots.sort();
   }
 
   clear(): void {
-    this.#seen.fill(0);
+    this.seen.fill(UNSEEN);
+    this.contenders = [];
+    this.#cut = Number.NEGATIVE_INFINITY;
     this.#count = 0;
   }
 }

@@ -43,10 +43,12 @@ export class Spellings {
   lookalikes(spelling: string, misspelt: boolean): Lookalike[] {
     if (!SPELT.test(spelling)) return [];
     const best = new Map<number, Lookalike>();
-    for (const word of this.#overlapping(spelling)) {
+    shared.set(this.#words.size, 0);
+    const overlaps = shared.values;
+    for (const word of this.#overlapping(spelling, overlaps)) {
       const length = this.#words.lengthOf(word);
-      const overlap = shared.at(word);
-      shared.set(word, 0);
+      const overlap = overlaps[word] ?? 0;
+      overlaps[word] = 0;
       // A word has as many trigrams as letters, and one slip spoils at most four.
       const cosine = overlap / Math.sqrt(length * spelling.length);
       const close = Math.abs(length - spelling.length) <= 2 && overlap >= Math.max(length - 4, length / 3 - 1);
@@ -64,7 +66,7 @@ export class Spellings {
     return (spelling.length >= SHORTEST_PREFIX && indexed.startsWith(spelling)) || isSlip(spelling, indexed);
   }
 
-  #overlapping(spelling: string): number[] {
+  #overlapping(spelling: string, overlaps: Int32Array): number[] {
     const words: number[] = [];
     for (const text of gramsOf(spelling)) {
       const gram = this.#grams.find(text);
@@ -72,9 +74,9 @@ export class Spellings {
       this.#wordsOfGram.read(gram, (page, start, end) => {
         for (let at = start; at < end; at++) {
           const word = page[at] ?? 0;
-          const overlap = shared.at(word);
+          const overlap = overlaps[word] ?? 0;
           if (overlap === 0) words.push(word);
-          shared.set(word, overlap + 1);
+          overlaps[word] = overlap + 1;
         }
       });
     }
