@@ -98,6 +98,6 @@ export function removeText(file: string, text: string, name: string): string {
   const before = file.slice(0, start);
   const lineStart = Math.max(before.lastIndexOf('\n') + 1, before.lastIndexOf('\r') + 1, bodyStart(file));
   const [tail = '', rest = ''] = /^([^\r\n]*)(?:\r\n?|\n)?/.exec(file.slice(end)) ?? [];
-  const left = (before.slice(lineStart) + rest).replace(/[ \t]+/g, ' ');
+  const left = spaced(before.slice(lineStart) + rest).replace(/[ \t]+/g, ' ');
   return HUSK.test(left) ? file.slice(0, lineStart) + file.slice(end + tail.length) : before + file.slice(end);
 }

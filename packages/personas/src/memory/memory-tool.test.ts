@@ -34,7 +34,7 @@ test.each([
   ['- a\n- b\n', replace('a', ''), '- b\n'],
   ['- a b \r\nb\r\n', replace('\nb', '\nc'), '- a b \r\nc\r\n'],
   ['# N\r\n- Zu\u0308rich  \n', add('Zürich'), '# N\r\n- Zu\u0308rich  \n'],
-  ['- in\u00a0Zu\u0308rich\n- b\n', remove('in Zürich'), '- b\n'],
+  ['-\u00a0in\u00a0Zu\u0308rich\n- b\n', remove('in Zürich'), '- b\n'],
   ['- Zürich\n', replace('Zu\u0308rich', 'Bern'), '- Bern\n'],
   ['- a  \n \n  b\n- c\n', remove('a\n\nb'), '- c\n'],
 ])('%j with %j becomes %j', async (before, input, after) => {
