@@ -59,7 +59,7 @@ export class Life {
     this.#phase = 'awake';
     await this.enter();
     if (stops !== this.#stops) return;
-    await Promise.all([this.#assembly.loadModels(), this.#ownStore?.sessions({ limit: 1 }), this.#recovery]);
+    await Promise.all([this.#assembly.loadModels(), this.#ownStore?.journal.ledger.get(''), this.#recovery]);
     this.onActivity(this.#busy);
   }
 

@@ -68,7 +68,7 @@ async function settle(frame: Frame, prepared: Prepared, call: Call, place: Place
   if (outcome !== 'pending') {
     frame.assertLive();
     closeChildren(log, frame.thread, 'its parent was interrupted', call.key);
-    frame.record({ type: 'tool-result', callId: call.part.id, outcome, content });
+    frame.record({ type: 'tool-result', v: 0, seq: 0, at: 0, callId: call.part.id, outcome, content });
     await log.commit();
   }
   place?.leave(outcome === 'pending');

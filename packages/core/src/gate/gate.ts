@@ -1,6 +1,6 @@
 import { chargeCall, refusal, refuseUnknownRules } from '../authority/authority.js';
 import { messageOf } from '../errors/behalf-error.js';
-import type { DecisionEntry } from '../journal/entry.js';
+import type { DecisionEntry, Room } from '../journal/entry.js';
 import type { Call } from '../journal/state.js';
 import { search } from '../knowledge/search.js';
 import { Activity } from '../loop/activity.js';
@@ -75,8 +75,11 @@ export async function gate(
   if (risk && riskLevel(risk) === 'low') place?.read();
   else if (place?.callsAhead) blocked = await place.callsAhead;
 
-  const decision = (ruling: Ruling): DecisionEntry => ({
+  const decision = (ruling: Ruling): DecisionEntry & Room => ({
     type: 'decision',
+    v: 0,
+    seq: 0,
+    at: 0,
     callId: call.part.id,
     verdict: ruling.verdict,
     rule: ruling.rule,
@@ -131,7 +134,14 @@ export async function gate(
   }
   const rerun = call.started !== undefined;
   call.starting = !rerun;
-  frame.record({ type: 'tool-start', callId: call.part.id, idempotent: tool.idempotent ? true : undefined });
+  frame.record({
+    type: 'tool-start',
+    v: 0,
+    seq: 0,
+    at: 0,
+    callId: call.part.id,
+    idempotent: tool.idempotent ? true : undefined,
+  });
   await log.commit();
   frame.assertLive();
   call.starting = false;

@@ -201,3 +201,13 @@ export interface Stamp {
 
 /** One entry of a session's journal. */
 export type Entry = EntryBody & Stamp;
+
+/**
+ * Room for the stamp, which the entries of every step are written with. Adding the fields to them afterwards took a fifth
+ * of a step's CPU.
+ */
+export interface Room {
+  readonly v?: 0;
+  readonly seq?: 0;
+  readonly at?: 0;
+}

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { BehalfError } from '../errors/behalf-error.js';
 import type { Cancellation } from '../loop/cancellation.js';
 import type { AgentEvent, Listener } from '../session/events.js';
-import { type Entry, type EntryBody, FORMAT_VERSION, type Stamp } from './entry.js';
+import { type Entry, type EntryBody, FORMAT_VERSION, type Room, type Stamp } from './entry.js';
 import { fold } from './fold.js';
 import { EMPTY_HEAD, type Head, type Journal, type SessionKey, staleWriter } from './journal.js';
 import { type Lease, takeLease } from './lease.js';
@@ -14,7 +14,7 @@ export interface Log {
   /** Whether entries can be recorded. */
   readonly writing: boolean;
   /** Makes `body` an entry and applies it to the state at once. It is stored, and its events announced, by the next `commit`. */
-  record(thread: string, body: EntryBody): Entry;
+  record(thread: string, body: EntryBody & Room): Entry;
   /** Resolves once all that was recorded is stored. Callers that commit together share one append. */
   commit(): Promise<void>;
   /** Stops the run and stores nothing more, so that the turn stays open for `resume()`. Returns `failure`. */

@@ -102,7 +102,7 @@ export async function attempt(
     accounted?.catch(() => {});
     // This goes past the frame, which refuses entries once cancelled: an aborted call is still paid for.
     if (sent && log.writing)
-      log.record(frame.thread.id, { type: 'usage', model: model.id, usage, costUSD, ...details });
+      log.record(frame.thread.id, { type: 'usage', v: 0, seq: 0, at: 0, model: model.id, usage, costUSD, ...details });
   };
   const onDelta = (delta: Delta): void => {
     if (!open) return;

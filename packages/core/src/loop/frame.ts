@@ -1,7 +1,7 @@
 import type { AgentDefinition } from '../agent/definition.js';
 import { type Authority, delegate } from '../authority/authority.js';
 import { BehalfError } from '../errors/behalf-error.js';
-import type { EntryBody } from '../journal/entry.js';
+import type { EntryBody, Room } from '../journal/entry.js';
 import type { Journal } from '../journal/journal.js';
 import type { Log } from '../journal/log.js';
 import type { Thread, Turn } from '../journal/state.js';
@@ -108,7 +108,7 @@ export class Frame {
     if (this.over) throw new BehalfError('RUN_OVER', 'The run that this belongs to has ended or paused.');
   }
 
-  record(body: EntryBody): void {
+  record(body: EntryBody & Room): void {
     this.assertLive();
     this.host.log.record(this.thread.id, body);
   }

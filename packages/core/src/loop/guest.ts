@@ -47,7 +47,7 @@ class RelayedLog implements Log {
 
   record(thread: string, body: EntryBody): Entry {
     if (this.cancellation.reason) throw this.cancellation.reason;
-    const entry: Entry = Object.assign({ v: FORMAT_VERSION, seq: ++this.#seq, at: Date.now(), thread }, body);
+    const entry: Entry = { ...body, v: FORMAT_VERSION, seq: ++this.#seq, at: Date.now(), thread };
     fold(this.state, entry);
     this.#unsent.push({ thread, body });
     return entry;

@@ -56,6 +56,6 @@ export function recordReply(frame: Frame, prepared: Prepared, reply: StepReply):
     .map((part) => (part.type === 'tool-call' ? withUniqueId(part, callIds) : part));
   // A model that does not stream still reaches listeners as a delta.
   if (!frame.streamed && text) frame.stream({ type: 'text-delta', text });
-  frame.record({ type: 'reply', content, finish: reply.finish, shortfall, output: reply.output });
+  frame.record({ type: 'reply', v: 0, seq: 0, at: 0, content, finish: reply.finish, shortfall, output: reply.output });
   frame.streamed = '';
 }

@@ -95,7 +95,7 @@ export async function takeStep(frame: Frame, prepared: Prepared): Promise<boolea
     addNotes(frame, prepared);
     await fitContext(frame, prepared);
   }
-  frame.record({ type: 'step' });
+  frame.record({ type: 'step', v: 0, seq: 0, at: 0 });
   await frame.host.log.commit();
 
   let reply: StepReply | undefined;
