@@ -46,6 +46,7 @@ git status --short --branch
 git --no-pager log --oneline -5
 git log -n 3 --format='%h %s' -- src
 git diff
+git diff src/*.ts
 git diff --cached --stat
 git diff main...HEAD -- src/a.ts
 git show HEAD~1:src/a.ts
@@ -313,8 +314,9 @@ echo ../*
 echo out/*
 echo .*
 l* src
-touch -- -o.md && sort *.md
-git diff src/*.ts
+touch -- --pre=x.md && rg a *.md
+sed -i s/a/b/ src/*.ts
+git diff src/*.ts && npm test
 git init && git diff
 grep -r KEY --include=*.key .
 grep -r KEY --exclude=a --include=*.ts .

@@ -4,6 +4,7 @@ import { gitWriteRisk } from '../git/write-risk.js';
 import { inBash, quote } from '../process/quote.js';
 import { type Findings, noFindings, type TypedRead, visit } from './line-walk.js';
 import { mayHoldSecrets } from './trees.js';
+import { mayExpandLater } from './words.js';
 import { worst } from './worst.js';
 
 /** What a shell line is, and how to run it. */
@@ -27,8 +28,8 @@ async function riskAsTyped(findings: Findings, risk: Risk): Promise<Risk> {
   const { commands, gitReads, gitWrites, root } = findings;
   const stagings = gitWrites.filter(({ stages }) => stages);
   const hasNoView = gitWrites.some(({ command }) => command === 'init') && gitReads.some((read) => read.showsContent);
-  const mayGainFlags = findings.openWildcards.length > 0 && commands.length > 1;
-  if (stagings.length > MOST_STAGINGS || hasNoView || mayGainFlags) return 'UNKNOWN';
+  const mayShift = !findings.withWildcards.every((words) => mayExpandLater(words, commands.length === 1));
+  if (stagings.length > MOST_STAGINGS || hasNoView || mayShift) return 'UNKNOWN';
   const risks = [risk];
   for (const write of stagings) risks.push(await gitWriteRisk(write, root));
   return worst(risks);

@@ -6,7 +6,7 @@ import { quote } from '../process/quote.js';
 import { rateCommand } from './command-rating.js';
 import { dangerOf } from './dangers.js';
 import { pathsRisk, type Whereabouts } from './paths.js';
-import { type Allowance, expand, isPlain, mayBecomeFlag, showsStatus } from './words.js';
+import { type Allowance, expand, isPlain, showsStatus } from './words.js';
 
 /** A git read in a shell line, with the words after `git` as Bash passes them. */
 export interface TypedRead extends GitRead {
@@ -20,8 +20,8 @@ export interface Findings extends Whereabouts {
   readonly commands: (readonly string[])[];
   readonly gitReads: TypedRead[];
   readonly gitWrites: GitWrite[];
-  /** The wildcards that a new file could turn into a flag. */
-  readonly openWildcards: Word[];
+  /** The words of each command that has a wildcard. */
+  readonly withWildcards: (readonly Word[])[];
   readonly allowance: Allowance;
   readonly depth: number;
 }
@@ -38,7 +38,7 @@ export const noFindings = (root: string): Findings => ({
   commands: [],
   gitReads: [],
   gitWrites: [],
-  openWildcards: [],
+  withWildcards: [],
   allowance: { entries: 20_000, characters: 20_000 },
   depth: 0,
 });
@@ -89,11 +89,9 @@ function visitWords(words: readonly Word[], findings: Findings): string | undefi
     return words.map((word) => (showsStatus(word) ? word.text : quote([word.value]))).join(' ');
   }
   const { risk, argv: understood = [], gitRead, gitWrite, folders } = rateCommand(argv, findings);
-  // Such a read is known at run time by its words, which must therefore be certain.
-  if (gitRead?.showsContent && !words.every(isPlain)) return undefined;
   findings.risks.push(risk);
   findings.commands.push(understood);
-  findings.openWildcards.push(...words.filter(mayBecomeFlag));
+  if (!words.every(isPlain)) findings.withWildcards.push(words);
   if (gitRead) findings.gitReads.push({ ...gitRead, typed: argv.slice(1) });
   if (gitWrite) findings.gitWrites.push(gitWrite);
   if (folders) findings.folders = folders;

@@ -10,6 +10,8 @@ export interface Allowance {
 }
 
 const WILDCARD = /^(?=.*\*)[\p{L}\p{N}_@%+=:,./*-]+$/u;
+const TAKES_PATHS =
+  /^(ls|cat|head|tail|wc|du|echo|grep|rg|cp|mv|git add|pytest|(npx )?(tsc|eslint|prettier|biome|vitest|jest))( |$)/;
 /** Each star multiplies the time of a failing match. */
 const MOST_STARS = 3;
 
@@ -29,8 +31,18 @@ export function isPlain(word: Word): boolean {
 /** Whether a word is plain but for `$?`, as in `"exit: $?"`. */
 export const showsStatus = ({ text }: Word): boolean => /^("[\w :=]*\$\?"|[\w:=]*\$\?)$/.test(text);
 
-/** Whether a file that is made later could turn a wildcard into a flag. */
-export const mayBecomeFlag = ({ text }: Word): boolean => /^(-[^=]*)?\*/.test(text) && WILDCARD.test(text);
+/**
+ * Whether Bash may be left to expand a command's wildcards. It may order the names differently, so they must all be
+ * paths. And unless the command is alone, another could first make a file whose name is a flag.
+ */
+export function mayExpandLater(words: readonly Word[], isAlone: boolean): boolean {
+  const start = words.slice(
+    0,
+    words.findIndex((word) => !isPlain(word)),
+  );
+  const mayBecomeFlag = words.some((word) => !isPlain(word) && /^(-[^=]*)?\*/.test(word.text));
+  return TAKES_PATHS.test(start.map(({ text }) => text).join(' ')) && (isAlone || !mayBecomeFlag);
+}
 
 /** The names that one step of a wildcard matches in a folder. Throws if that cannot be told. */
 function namesIn(folder: string, step: string, allowance: Allowance): string[] {

@@ -36,6 +36,7 @@ it('reads a repository but cannot plant a hook in it', async () => {
   put(root, { a: '2' });
   const run = sandboxed(root);
   expect(await run('git status --short')).toBe(' M a\n');
+  expect(await run('echo 3 > a && git diff')).toContain('+3');
   await expect(run('touch .git/hooks/pre-commit')).rejects.toThrow('Read-only');
 });
 
