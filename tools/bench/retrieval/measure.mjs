@@ -7,26 +7,28 @@ import { COLLECTIONS, loadCollection, ndcgAt10 } from './collections.mjs';
 import { engines } from './engines.mjs';
 
 const QUERIES = 100;
+/** Model-labelled. The first set guided Behalf's rule for unrelated queries; the second must never do so. */
+const UNRELATED = ['unrelated.txt', 'unrelated-held-out.txt'];
+const linesOf = (name) => readFileSync(new URL(name, import.meta.url), 'utf8').match(/.+/g);
 
 const [engine, task, file] = process.argv.slice(2);
 const build = await engines[engine]();
 
 async function quality() {
   const scores = [];
-  let answered = 0;
-  let asked = 0;
+  const unrelated = UNRELATED.map((name) => ({ questions: linesOf(name), answered: 0, asked: 0 }));
   for (const name of COLLECTIONS) {
     const { documents, queries } = loadCollection(name);
     const search = await build(documents);
     let sum = 0;
     for (const { text, gains } of queries) sum += ndcgAt10(await search(text), gains);
     scores.push(sum / queries.length);
-    for (const question of readFileSync(new URL('unrelated.txt', import.meta.url), 'utf8').match(/.+/g)) {
-      asked++;
-      if ((await search(question)).length > 0) answered++;
+    for (const set of unrelated) {
+      set.asked += set.questions.length;
+      for (const question of set.questions) if ((await search(question)).length > 0) set.answered++;
     }
   }
-  return { scores, answered, asked };
+  return { scores, unrelated };
 }
 
 function cpuMs() {

@@ -46,13 +46,17 @@ function header(...cells) {
 const goals = [];
 
 function compareQuality() {
-  header('nDCG@10', 'Cranfield', 'CISI', 'CoSQA', 'Mean', 'Unrelated queries answered');
+  header('nDCG@10', 'Cranfield', 'CISI', 'CoSQA', 'Mean', 'Unrelated queries answered', 'The same, held out');
   const results = {};
   for (const name of names) {
-    const { scores, answered, asked } = measure(name, 'quality');
+    const { scores, unrelated } = measure(name, 'quality');
     const mean = scores.reduce((sum, score) => sum + score) / scores.length;
     results[name] = { mean, code: scores[2] };
-    row(name, ...[...scores, mean].map((score) => score.toFixed(3)), `${answered} of ${asked}`);
+    row(
+      name,
+      ...[...scores, mean].map((score) => score.toFixed(3)),
+      ...unrelated.map(({ answered, asked }) => `${answered} of ${asked}`),
+    );
   }
   if (!results.behalf) return;
   goals.push(['Mean nDCG@10', results.behalf.mean, Math.max(0.385, ...peers.map((name) => results[name].mean))]);
