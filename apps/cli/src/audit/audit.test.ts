@@ -119,6 +119,15 @@ describe('behalf replay', () => {
     expect(byFlags.stdout).toContain('would have refused 2 of the 2 calls');
   });
 
+  it.each([
+    ['type: Object', /scope\.yaml:3: inputs\.refund\.type: must be among object/],
+    ['properties: { amount: { max: 100 } }', /scope\.yaml:3: inputs\.refund\.properties\.amount\.max/],
+  ])('refuses an input rule with %s, which would give a wrong result', async (rule, cause) => {
+    const user = new User();
+    user.write('scope.yaml', `inputs:\n  refund:\n    ${rule}\n`);
+    expect((await user.run('replay', '--scope', 'scope.yaml')).stderr).toMatch(cause);
+  });
+
   it('refuses a misspelt field, which would otherwise refuse nothing', async () => {
     const user = await recorded();
     user.write('scope.json', '{\n"action": ["refund"]\n}');

@@ -16,7 +16,7 @@ const NOTES = `# Launch notes
 const NOTICE =
   'This is a demo. The model is scripted and ignores what you say; the tools, the approval and the record are real. It all happens in a temporary folder, which is deleted at exit.';
 
-export interface Demo {
+interface Demo {
   readonly workspace: string;
   readonly dataDir: string;
   readonly model: Chosen;

@@ -25,7 +25,7 @@ export const cloudOffers = (): Offer[] =>
   }));
 
 /** What Ollama has, or why it has nothing to offer. */
-export interface LocalModels {
+interface LocalModels {
   /** All of them, or nothing where it did not answer. */
   readonly installed?: readonly string[];
   /** Those that can call tools, newest first. */
@@ -48,17 +48,19 @@ export async function localModels({ baseUrl, apiKey }: Flags): Promise<LocalMode
   }
 }
 
-/** How to connect a model, for a person who has none. */
+/** How to connect a model, as Markdown. A server that is running would not see a key that is set later. */
 export function connectAdvice(): string {
   const ready = cloudOffers();
   const cloud = VENDORS.map(({ provider, keys: [key], suggested }) => {
-    const step = ready.some(({ id }) => id.startsWith(`${provider}:`)) ? `${key} is set, so` : `set ${key}, then`;
-    return `  - ${step} run \`behalf model ${provider}:${suggested}\``;
+    const id = `${provider}:${suggested}`;
+    return ready.some((offer) => offer.id === id)
+      ? `  - ${key} is set, so run \`behalf model ${id}\``
+      : `  - set ${key}, and start again with \`--model ${id}\``;
   });
   return [
     'No model is connected. To connect one:',
     '  - start Ollama and run `ollama pull qwen3:8b`; it is local, and is found by itself',
     ...cloud,
-    'Or name one for a single command with --model provider:name. --demo needs no model.',
+    '\n`--model` takes any provider:name. `--demo` needs no model.',
   ].join('\n');
 }

@@ -7,9 +7,9 @@ const BRACKETED_PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l' } as const;
 const CTRL_C = '\x03';
 
 /** `interrupt` is Ctrl-C, with the text that it threw away. `end` is Ctrl-D, a closed terminal, or a signal. */
-export type Answer = { readonly type: 'line' | 'interrupt' | 'end'; readonly text: string };
+type Answer = { readonly type: 'line' | 'interrupt' | 'end'; readonly text: string };
 
-export interface AskOptions {
+interface AskOptions {
   /** Earlier answers, newest first, for the arrow keys. The answer is added. */
   readonly history?: string[];
   /** Text that is already typed. */

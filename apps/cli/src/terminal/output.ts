@@ -25,7 +25,7 @@ export function oneLine(text: string, width: number = Infinity): string {
 }
 
 /** Standard output or error. All that the command prints goes through one of the two. */
-export class Output {
+class Output {
   readonly #stream: NodeJS.WriteStream;
   #held = '';
   #midLine = false;

@@ -1,4 +1,4 @@
-export interface DiffLine {
+interface DiffLine {
   readonly kind: 'file' | 'hunk' | 'added' | 'removed' | 'same';
   readonly text: string;
   /** In the old file for a removed line, else in the new one. */

@@ -20,7 +20,7 @@ import {
 import type { CallState, Run } from '../transcript/transcript.js';
 import type { Tone } from '../ui/states.js';
 
-export interface Look {
+interface Look {
   readonly label: string;
   readonly tone: Tone;
   readonly icon: LucideIcon;

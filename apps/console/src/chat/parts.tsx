@@ -41,7 +41,7 @@ const ChildView = memo(({ child }: { readonly child: Child }): ReactElement => {
     <>
       <Bot />
       <span className="call-name said">
-        <b>{path.join(' › ')}</b> {run.status === 'running' ? said.slice(-70) : said.slice(0, 200)}
+        <b>{path.join(' › ')}</b> {state === 'running' ? said.slice(-70) : said.slice(0, 200)}
       </span>
       {calls > 0 && <span className="took">{counted(calls, 'call')}</span>}
       <Status of={state} />

@@ -14,11 +14,17 @@ const DEMO_OPENER = 'Make a to-do list from my notes';
 export function Welcome({ session, state, info }: ViewProps): ReactElement {
   const { error, run } = useAction();
   const agent = state.agents.find(({ id }) => id === state.activeAgentId);
-  // A host's own agent brings its model, and may have nothing to do with the folder.
+  // A host's own agent may bring its model, and may have nothing to do with the folder.
   if (agent?.served) {
     return (
       <Empty icon={Bot} title={`Talk to ${agent.name}`}>
         <p>You decide what runs unasked, and every action is recorded.</p>
+        {info.modelProblem && (
+          <>
+            <p>Unless {agent.name} brings a model of its own, it needs one first.</p>
+            <ModelChoice connection={session.connection} info={info} />
+          </>
+        )}
       </Empty>
     );
   }

@@ -12,7 +12,7 @@ import { Store } from './store.js';
 const POLL_MS = 4_000;
 const LAST_MADE = 'behalf.last-made';
 
-export interface ServerView {
+interface ServerView {
   readonly info?: ServerInfo;
   readonly sessions?: readonly SessionSummary[];
   readonly status: ConnectionStatus;

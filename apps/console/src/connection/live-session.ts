@@ -7,12 +7,12 @@ import { problemOf } from './problem.js';
 import { Store } from './store.js';
 
 /** A message whose turn has not begun. */
-export interface Outgoing {
+interface Outgoing {
   readonly id: number;
   readonly text: string;
 }
 
-export interface SessionView {
+interface SessionView {
   /** Set once the past has been read. */
   readonly state?: SessionState;
   readonly transcript: Transcript;

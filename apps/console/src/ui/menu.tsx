@@ -1,7 +1,7 @@
 import { Check } from 'lucide-react';
 import { type KeyboardEvent, type ReactElement, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
 
-export interface MenuItem {
+interface MenuItem {
   readonly label: string;
   readonly hint?: string;
   /** Makes it one of several choices. */

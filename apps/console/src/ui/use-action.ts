@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { problemOf } from '../connection/problem.js';
 
-export interface Action {
+interface Action {
   readonly busy: boolean;
   /** Why the last attempt failed. */
   readonly error: string | undefined;

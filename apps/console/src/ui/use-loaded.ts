@@ -2,7 +2,7 @@ import type { Problem } from '@behalf/core';
 import { useEffect, useState } from 'react';
 import { problemOf } from '../connection/problem.js';
 
-export interface Loaded<Value> {
+interface Loaded<Value> {
   /** The last value stays while the next one loads. */
   readonly value?: Value;
   readonly problem?: Problem;
