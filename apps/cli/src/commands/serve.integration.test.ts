@@ -50,7 +50,7 @@ it('holds a write for approval, across a restart', async () => {
   later.send('approval_response', { approvalId, approved: true });
   expect(await later.next('run-end')).toMatchObject({ result: { status: 'done', text: 'Written.' } });
   expect(user.read('note.txt')).toBe('hello');
-  expect((await user.run('audit')).stdout).toMatch(/first +file_write +ok/);
+  expect((await user.run('audit')).stdout).toMatch(/first +assistant +file_write +ok/);
 });
 
 it('finds a model of a running Ollama, and says which', async () => {
