@@ -7,7 +7,7 @@ export { matchesPattern } from './authority/pattern.js';
 export type { PrincipalProvider } from './authority/principal.js';
 export { type DataFile, readDataFile } from './config/data-file.js';
 export { transcriptOf } from './context/summary.js';
-export { messageOf } from './errors/behalf-error.js';
+export { codeOf, messageOf } from './errors/behalf-error.js';
 export { log, warnOnce } from './errors/logger.js';
 export { contentOf } from './gate/body.js';
 export type { ToolCallFilter } from './gate/policy.js';

@@ -42,3 +42,7 @@ export function messageOf(thrown: unknown): string {
   const speaks = typeof thrown.toString === 'function' && thrown.toString !== Object.prototype.toString;
   return speaks ? String(thrown) : (stringify(thrown) ?? '');
 }
+
+/** The code of anything that was thrown, such as `ENOENT`. */
+export const codeOf = (thrown: unknown): string | undefined =>
+  typeof thrown === 'object' && thrown !== null && 'code' in thrown ? String(thrown.code) : undefined;

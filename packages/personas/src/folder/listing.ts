@@ -2,8 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BehalfError } from '@behalf/core';
-import { messageOf, warnOnce } from '@behalf/core/spi';
-import { codeOf } from './text-file.js';
+import { codeOf, messageOf, warnOnce } from '@behalf/core/spi';
 
 /** A file or folder that is there and is not used. */
 export interface Ignored {

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { BehalfError } from '@behalf/core';
-import { isSecretsFile, messageOf } from '@behalf/core/spi';
+import { codeOf, isSecretsFile, messageOf } from '@behalf/core/spi';
 
 /** The largest file that a persona reads. */
 export const MAX_FILE_BYTES: number = 2 * 1024 * 1024;
@@ -9,9 +9,6 @@ export const MAX_FILE_BYTES: number = 2 * 1024 * 1024;
 const SETTLED_MS = 2_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-
-/** The code of a system error. */
-export const codeOf = (error: unknown): unknown => Object(error).code;
 
 /** Whether two looks at a path saw the same content. */
 export const unchanged = (a: Stats | undefined, b: Stats | undefined): boolean =>

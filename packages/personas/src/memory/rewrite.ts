@@ -3,7 +3,8 @@ import { accessSync, constants, readdirSync, renameSync, rmSync, type Stats, sta
 import { type FileHandle, open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, readExact, unchanged } from '../folder/text-file.js';
+import { codeOf } from '@behalf/core/spi';
+import { readExact, unchanged } from '../folder/text-file.js';
 
 /*
  * A writer's draft is also its lock. It makes an empty draft beside the file, goes on only if it then sees no other,
