@@ -36,6 +36,8 @@ it.each([
   ['{"mcpServers": {"a": {}}}', /"a": command: give a command to start, or a url/],
   ['{"mcpServers": {"a": {"command": "x", "args": "-y"}}}', /"a": args/],
   ['{"mcpServers": {"a": {"command": "x", "disabled": "true"}}}', /"a": disabled/],
+  ['{"mcpServers": {"a": {"command": "x", "envFile": ".env"}}}', /"a": envFile: .*in env/],
+  ['{"mcpServers": {"a": {"command": "x", "disabledTools": ["drop"]}}}', /"a": disabledTools: .*include/],
   ['{"mcpServers": {"a": {"url": "localhost:3000"}}}', /"a": url/],
   [`{"mcpServers": {"a": {"command": "x", "env": {"K": "\${UNSET_KEY}"}}}}`, /env\.K: .*UNSET_KEY.* is not set/],
 ])('names the mistake in %j', async (text, message) => {

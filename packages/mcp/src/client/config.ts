@@ -33,6 +33,13 @@ const VARIABLE = /\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g;
 
 const Switches = z.object({ disabled: z.boolean().optional(), enabled: z.boolean().optional() });
 
+const noFilter = z.never('choose tools with the include option of mcpTools').optional();
+/** Keys of other clients that cannot be ignored, since the server would get less, or offer more, than the file says. */
+const Unsupported = z.object({
+  envFile: z.never('it is not read, so give the variables in env').optional(),
+  ...Object.fromEntries(['includeTools', 'excludeTools', 'disabledTools'].map((key) => [key, noFilter])),
+});
+
 const invalid = (message: string, cause?: unknown): BehalfError =>
   new BehalfError('INVALID_MCP_CONFIG', message, { cause });
 
@@ -75,7 +82,9 @@ export function checkServers(servers: unknown, source: string, expands: boolean)
       throw invalid(`${source} has a mistake in the server "${name}": ${problems.join('; ')}.`);
     };
     const { disabled, enabled } = read(Switches);
-    return disabled || enabled === false ? [] : [[name, read(schemaOf(entry, expands))] as const];
+    if (disabled || enabled === false) return [];
+    read(Unsupported);
+    return [[name, read(schemaOf(entry, expands))] as const];
   });
   return Object.fromEntries(entries);
 }
