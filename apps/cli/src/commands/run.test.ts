@@ -137,4 +137,17 @@ describe('behalf run', () => {
     for (const { messages } of user.requests)
       expect(messages[0]?.content).toContain(user.read('ada/IDENTITY.md').trim());
   });
+
+  it.each([
+    [[], false],
+    [['--workspace', '.'], true],
+  ])('gives a served agent passages of the workspace only when it is named: %j', async (flags, given) => {
+    const user = await userWithModel(['Hello.']);
+    user.write('keeper.md', 'The lighthouse keeper is paid on Fridays.');
+    await user.run('init', '--persona', 'ada');
+    const client = await connect(await user.serve('--persona', 'ada', ...flags));
+    client.send('chat', { message: 'When is the lighthouse keeper paid?' });
+    await client.next('reply');
+    expect(JSON.stringify(user.requests).includes('Fridays')).toBe(given);
+  });
 });

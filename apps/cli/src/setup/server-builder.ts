@@ -27,7 +27,7 @@ export async function serverBuilder(
     .store(store)
     .workspace(workspace)
     .workspaceAllowlist(workspace, folders)
-    .indexFolders(workspace)
+
     .allowedModels(flags.allowedModels ?? [])
     .hooks(hooksFileOf(flags) ?? [])
     .handleSignals(false)
@@ -35,6 +35,8 @@ export async function serverBuilder(
     .logLevel(flags.logLevel ?? (stderr.isTerminal ? 'warn' : 'info'))
     .logger(printRecord);
   if (own) builder.agents(own.agents);
+  // Passages go to the model on every turn, and a user's own agent reads no folder that nobody named for it.
+  if (!own || flags.workspace) builder.indexFolders(workspace);
   if (demo) builder.demo(demo);
   if (flags.autonomy) builder.autonomy(flags.autonomy);
   if (flags.maxAutonomy) builder.maxAutonomy(flags.maxAutonomy);
