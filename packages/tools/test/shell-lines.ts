@@ -40,7 +40,7 @@ echo '$(touch m)'
 printf '%s\n' a b
 date +%F
 which node
-node --version
+git --version
 git status
 git status --short --branch
 git --no-pager log --oneline -5
@@ -69,15 +69,15 @@ ls *.md
 wc -l src/*.ts
 grep -rn TODO --include=*.ts .
 rg TODO -t ts
-rg KEY -g '!conf'
+rg KEY -g '*.{ts,tsx}'
+rg KEY -g '!conf' -g '!.git' -g '!.env'
+head README.md -n 5
 rg --files
 jq -r '.scripts | keys[]' README.md
 jq .env.include README.md
 sed -n '/import/p;1,20p' src/a.ts
 sed -E 's|[a-z]+/|x\||g' src/a.ts
 awk -F, 'NR>1 {print $2, $NF}' README.md
-npm --version
-node -v
 command -v node
 test -f README.md && echo yes
 [ -d src ] || echo missing
@@ -85,7 +85,7 @@ ls; echo "exit: $?"
 tree -L 2 -I node_modules
 find src -newer README.md
 sleep 2
-git remote get-url origin
+git check-ignore -v README.md
 ls # && rm -rf src`,
   BUILD_TEST: lines`
 npm test
@@ -103,6 +103,8 @@ timeout 60 npm test
 npm -w packages/a test
 npm ls --depth=0
 pnpm --version
+node -v
+python3 --version
 npx eslint *.md src/*.ts
 npm run build && ls src/*.js
 git diff && npm test
@@ -318,6 +320,16 @@ touch -- --pre=x.md && rg a *.md
 sed -i s/a/b/ src/*.ts
 git diff src/*.ts && npm test
 git init && git diff
+git tag t 9cf71a0 && git show t
+touch -- '--glob=!a.ts' && rg KEY --glob=*.ts
+grep -r s* README.md > m
+cp src/*
+rg KEY -g '!conf'
+rg KEY -t ts -g '**/*.key'
+touch -- -F && awk '{print}' -F .env
+mkdir -- -F && awk '{print}' -F/../.env
+head README.md -n .env > m
+echo 'import os' | python3 -v
 grep -r KEY --include=*.key .
 grep -r KEY --exclude=a --include=*.ts .
 rg KEY --hidden -g '!conf'

@@ -71,7 +71,9 @@ const PROJECT: readonly (readonly [RegExp, Risk])[] = [
     'BUILD_TEST',
   ],
   [/^(npm|pnpm) (run$|(ls|list|why|explain)( |$))/, 'BUILD_TEST'],
-  [/^((node|npm|pnpm|yarn|bun|python3?|pip3?|cargo|rustc|java) (-v|-V|--?version)|go version)$/, 'BUILD_TEST'],
+  // A version manager first fetches or runs the version that the project names.
+  [/^(node|npm|pnpm|yarn|bun|python3?|pip3?|cargo|rustc|java|make|gcc) --version$/, 'BUILD_TEST'],
+  [/^((node|npm|pnpm|yarn|bun) -v|(python3?|pip3?|cargo|rustc) -V|java -version|go version)$/, 'BUILD_TEST'],
   [/^(which|command -v)( \w[\w.+-]*)+$/, 'BUILD_TEST'],
   [new RegExp(`^(npx |pnpm exec |python3? -m |uv run |poetry run )?${CHECKER}( |$)`), 'BUILD_TEST'],
   [new RegExp(`^(make|mvn|gradle|\\./gradlew)( (-j\\d*|-q|all|verify|package|${TASK}))*$`), 'BUILD_TEST'],

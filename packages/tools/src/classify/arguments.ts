@@ -5,6 +5,8 @@ export interface Arguments {
   /** The flags in order, each one word with its value attached, so that no program can pair them differently. */
   readonly words: readonly string[];
   readonly operands: readonly string[];
+  /** The words after the first operand. Awk and the BSD tools take them all for operands, flags or not. */
+  readonly trailing: readonly string[];
   /** How many operands came before `--`, if there was one. */
   readonly dashes: number | undefined;
 }
@@ -45,9 +47,11 @@ export function parseArguments(args: readonly string[], syntax: Syntax): Argumen
   const flags = new Map<string, string[]>();
   const words: string[] = [];
   const operands: string[] = [];
+  const trailing: string[] = [];
   let dashes: number | undefined;
   const rest = args.values();
   for (const word of rest) {
+    if (operands.length > 0) trailing.push(word);
     if (dashes !== undefined || word === '-' || !word.startsWith('-')) operands.push(word);
     else if (word === '--') dashes = operands.length;
     else if (/^-\d+$/.test(word) && syntax.includes('-#')) words.push(word);
@@ -57,13 +61,14 @@ export function parseArguments(args: readonly string[], syntax: Syntax): Argumen
         const value = attached ?? (arity === 'required' ? rest.next().value : undefined);
         const fits = value === undefined ? arity !== 'required' : arity !== 'none' && value !== '';
         if (!arity || !fits) return { unknown: word };
+        if (operands.length > 0 && value !== undefined && attached === undefined) trailing.push(value);
         if (!flags.has(name)) flags.set(name, []);
         if (value !== undefined) flags.get(name)?.push(value);
         words.push(value === undefined ? name : `${name}${name.startsWith('--') ? '=' : ''}${value}`);
       }
     }
   }
-  return { flags, words, operands, dashes };
+  return { flags, words, operands, trailing, dashes };
 }
 
 /** Whether any of the named flags, given with spaces between them, is present. */

@@ -79,11 +79,18 @@ it('rates a recursive command by the files that it would reach', async () => {
   const root = workspace({ '.git/HEAD': '', '.gitignore': 'certs', '.env': '', 'certs/a.key': '', 'src/a.ts': '' });
   symlinkSync('../.env', join(root, 'src/link'));
   const rate = (...lines: string[]) => Promise.all(lines.map((line) => classifyCommand(line, { root })));
-  expect(await rate('rg KEY', 'grep -r KEY src')).toEqual(['READ_ONLY', 'READ_ONLY']);
-  expect(new Set(await rate('rg KEY certs', 'rg --hidden KEY', 'grep -r KEY', 'mv src a && cat a/link'))).toEqual(
-    new Set(['UNKNOWN']),
-  );
+  expect(await rate('rg KEY src', 'grep -r KEY src')).toEqual(['READ_ONLY', 'READ_ONLY']);
+  expect(new Set(await rate('rg KEY', 'rg KEY certs', 'grep -r KEY'))).toEqual(new Set(['UNKNOWN']));
 });
+
+it.each(['mv src/deep a && cat a/link', 'mv src/deep/link a && cat a', 'cp -r src/deep/link a && cat a'])(
+  'does not trust %s, which puts a link where it leads elsewhere',
+  async (line) => {
+    const root = workspace({ 'src/deep/b': '', notes: '' });
+    symlinkSync('../../notes', join(root, 'src/deep/link'));
+    expect(await classifyCommand(line, { root })).toBe('UNKNOWN');
+  },
+);
 
 it('answers for a line that is too long or too deep to understand', async () => {
   for (const line of [`echo ${'a '.repeat(60_000)}`, `${'$('.repeat(20_000)}ls`, `${'eval '.repeat(5000)}ls`]) {

@@ -27,9 +27,11 @@ const BUILT_IN: readonly string[] = ['cd', 'command'];
 async function riskAsTyped(findings: Findings, risk: Risk): Promise<Risk> {
   const { commands, gitReads, gitWrites, root } = findings;
   const stagings = gitWrites.filter(({ stages }) => stages);
-  const hasNoView = gitWrites.some(({ command }) => command === 'init') && gitReads.some((read) => read.showsContent);
+  // Reads are checked before the line starts, when a new repository, or a tag on a secrets file, is not yet there.
+  const outrunsChecks =
+    gitWrites.some(({ command }) => ['init', 'tag'].includes(command)) && gitReads.some((read) => read.showsContent);
   const mayShift = !findings.withWildcards.every((words) => mayExpandLater(words, commands.length === 1));
-  if (stagings.length > MOST_STAGINGS || hasNoView || mayShift) return 'UNKNOWN';
+  if (stagings.length > MOST_STAGINGS || outrunsChecks || mayShift) return 'UNKNOWN';
   const risks = [risk];
   for (const write of stagings) risks.push(await gitWriteRisk(write, root));
   return worst(risks);

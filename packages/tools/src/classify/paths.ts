@@ -50,10 +50,11 @@ export function treesRisk(paths: readonly string[], reach: Reach, where: Whereab
     const tops: string[] = [];
     const each = [...new Set(paths)].map((path) =>
       riskFrom(where.root, folder, path, (place) => {
-        if (!isFolder(place.absolute)) return readRisk(place);
+        const isDirect = place.absolute === resolve(folder, path);
+        if (!isFolder(place.absolute)) return isDirect || !reach.carriesLinks ? readRisk(place) : 'UNKNOWN';
         tops.push(path);
         // Behind a link, the names of its files would not tell where they are.
-        return path !== '-' && place.absolute === resolve(folder, path) ? readRisk(place) : 'UNKNOWN';
+        return path !== '-' && isDirect ? readRisk(place) : 'UNKNOWN';
       }),
     );
     if (tops.length > 0) where.trees.push({ ...reach, folder, tops });

@@ -10,8 +10,8 @@ export type Rate = (args: Arguments, where: Whereabouts) => Risk;
 
 const paths =
   (access: Access, most = Number.POSITIVE_INFINITY): Rate =>
-  ({ operands }, where) =>
-    operands.length <= most ? pathsRisk(operands, access, where) : 'UNKNOWN';
+  ({ operands, trailing }, where) =>
+    operands.length <= most ? pathsRisk([...operands, ...trailing], access, where) : 'UNKNOWN';
 const names = paths('name');
 const files = paths('file');
 const nothing = paths('name', 0);
@@ -23,8 +23,8 @@ const texts =
 
 const scriptOnFiles =
   (isPlain: (script: string) => boolean): Rate =>
-  ({ operands: [script = '', ...rest] }, where) =>
-    isPlain(script) ? pathsRisk(rest, 'file', where) : 'UNKNOWN';
+  ({ operands: [script = ''], trailing }, where) =>
+    isPlain(script) ? pathsRisk(trailing, 'file', where) : 'UNKNOWN';
 
 /** A low line runs without the workspace's own programs, so of one it would give another answer than the user's shell. */
 const isSystemProgram = (name: string, { root }: Whereabouts): boolean =>
@@ -88,9 +88,6 @@ const READERS: ReadonlyMap<string, readonly [Syntax, Rate]> = new Map(
 const AS_TYPED: readonly string[] = ['tree', 'rg'];
 const TREE_MISREADS = /^-[a-zA-Z]*(I.|L\d*\D)/s;
 
-/** Others, such as pnpm, cargo and go, first run or fetch the version that the project names. */
-const VERSION = /^((node|npm) -v|python3? -V|(node|npm|git|python3?|jq|rg|bash|make|gcc) --version)$/;
-
 const FIND_TESTS = /^-(i?name|i?path|type|maxdepth|mindepth|size|mtime|mmin|newer)$/;
 const FIND_WORDS = /^([()!]|-(o|or|a|and|not|print0?|prune|empty))$/;
 
@@ -126,8 +123,10 @@ function isPlainAsTyped([name = '', ...args]: readonly string[], where: Whereabo
       return args.at(-1) === ']' && testIsPlain(args.slice(0, -1), where);
     case 'command':
       return args[0] === '-v' && args.slice(1).every((each) => isSystemProgram(each, where));
+    case 'git':
+      return args.length === 1 && args[0] === '--version';
     default:
-      return args.length === 1 && VERSION.test(`${name} ${args[0]}`) && isSystemProgram(name, where);
+      return false;
   }
 }
 

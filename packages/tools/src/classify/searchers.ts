@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Risk } from '@behalf/core';
 import { type Arguments, hasFlag, type Syntax } from './arguments.js';
 import { pathsRisk, treesRisk, type Whereabouts } from './paths.js';
@@ -28,13 +26,14 @@ export function grepRisk(args: Arguments, where: Whereabouts): Risk {
   return treesRisk(searched(args, hasFlag(args, '-r --recursive')), { filter }, where);
 }
 
-/** Ignore files narrow the check only in a repository of the root's own, whose rules a sandbox sees too. */
+/** The filters that every version of ripgrep reads alike. */
+const PLAIN_FILTER = /^((-t|--type=)\w+|(-g|--glob=)!?\*?[\w.-]+(\{\w+(,\w+)*\})?)$/;
+
+/** Ignore files narrow nothing: versions read them differently, a sandbox hides some, and a line can rewrite them. */
 export function rgRisk(args: Arguments, where: Whereabouts): Risk {
   const paths = searched(args, true);
   if (hasFlag(args, '--files')) return pathsRisk(paths, 'name', where);
-  const chosen = args.words.filter((word) => /^(-[gtT]|--glob|--type|--hidden)/.test(word));
-  // It reads `-g=a` as `-g a`.
-  if (chosen.some((word) => /^-\w=/.test(word))) return 'UNKNOWN';
-  const rules = existsSync(join(where.root, '.git')) ? ['--no-ignore-global', '--no-ignore-exclude'] : EVERY_FILE;
-  return treesRisk(paths, { filter: [...rules, ...chosen] }, where);
+  const chosen = args.words.filter((word) => /^(-[gt]|--glob|--type)/.test(word));
+  const narrowing = chosen.every((word) => PLAIN_FILTER.test(word)) ? chosen : [];
+  return treesRisk(paths, { filter: [...EVERY_FILE, ...narrowing] }, where);
 }

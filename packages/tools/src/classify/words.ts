@@ -10,8 +10,8 @@ export interface Allowance {
 }
 
 const WILDCARD = /^(?=.*\*)[\p{L}\p{N}_@%+=:,./*-]+$/u;
-const TAKES_PATHS =
-  /^(ls|cat|head|tail|wc|du|echo|grep|rg|cp|mv|git add|pytest|(npx )?(tsc|eslint|prettier|biome|vitest|jest))( |$)/;
+/** Not `grep` or `cp`, to which the first or the last name means something else. */
+const TAKES_PATHS = /^(ls|cat|head|tail|wc|du|echo|git add|pytest|(npx )?(tsc|eslint|prettier|biome|vitest|jest))( |$)/;
 /** Each star multiplies the time of a failing match. */
 const MOST_STARS = 3;
 

@@ -30,7 +30,6 @@ export const READS: ReadonlyMap<string, Syntax> = new Map([
   ['branch', join(REFS, '-a --all -r --remotes -v --verbose --show-current --no-color')],
   ['tag', join(REFS, '-l -n?')],
   ['remote', '-v --verbose'],
-  ['remote get-url', '--push --all'],
   ['check-ignore', '-v -q'],
   ['stash list', join('-# -n=', PRETTY)],
   ['stash show', DIFF],

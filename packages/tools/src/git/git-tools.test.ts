@@ -116,6 +116,14 @@ describe('git_read', () => {
     expect(request.risk).toBe('UNKNOWN');
   });
 
+  it('shows no secrets file through an id beside a harmless path', async () => {
+    const root = repository({ '.ssh/work': 'hunter2', a: '' });
+    const [folder, file] = git(root, 'rev-parse', 'HEAD:.ssh', 'HEAD:.ssh/work').split('\n');
+    for (const name of [`${folder}:work`, `HEAD:a..${file}`]) {
+      await expect(open(root).look('show', name), name).rejects.toThrow('not a commit');
+    }
+  });
+
   it('shows no secrets file in a medium-risk line either, and sees what the line has done so far', async () => {
     const root = repository({ '.env': 'A=hunter1\n', 'a.txt': 'one\n' });
     put(root, { '.env': 'A=hunter2\n' });

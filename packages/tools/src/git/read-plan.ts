@@ -51,6 +51,13 @@ function listingOnly(call: GitCall): GitCall {
   return call;
 }
 
+/** The names that an operand may give: both ends of a range, each without its `:path`. */
+const revisionsIn = (operand: string): string[] =>
+  operand
+    .replace(/^\^|\^(!|@|-\d*)$/g, '')
+    .split(/\.{2,3}/)
+    .map((end) => end.replace(/:.*/, ''));
+
 /** Checks the arguments of a git read, and throws if they could write, run a program or reach outside the root. */
 export function planRead(given: readonly string[], root: string): GitRead {
   const call = listingOnly(parseGit(given, READS, OTHER));
@@ -69,10 +76,9 @@ export function planRead(given: readonly string[], root: string): GitRead {
     if (pathWithin(root, resolve(root, path)) === undefined) {
       throw refused(`Git would look for "${path}" outside the workspace. Give the plain path from the root.`);
     }
+    if (index < dashes) revisions.push(...revisionsIn(operand));
     // Without `./` git would start from the top of the repository, which may be above the root.
-    if (file) return `${file[1]}:./${path}`;
-    if (index < dashes) revisions.push(...operand.replace(/^\^|\^(!|@|-\d*)$/g, '').split(/\.{2,3}/));
-    return operand;
+    return file ? `${file[1]}:./${path}` : operand;
   });
   // Git shows the status of the whole repository wherever it is started.
   if (command === 'status' && operands.length === 0) operands.push('.');

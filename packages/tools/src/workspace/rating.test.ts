@@ -1,7 +1,10 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { InMemoryStore } from '@behalf/core';
+import { scriptedModel } from '@behalf/core/testing';
 import { fileTools, gitTools, shellTools, utilityTools } from '@behalf/tools';
 import { expect, it } from 'vitest';
+import { callThenSay, outcomes } from '../../../core/test/agents.js';
 import { builderWith, git, put, read, repository } from '../../test/workspace.js';
 
 /** Makes a call that is allowed, with `change` happening between the gate's rating and the run. */
@@ -48,4 +51,28 @@ it('runs a line on files that have changed harmlessly', async () => {
   expect(await callAfter(root, () => put(root, { 'src/b': '' }), 'shell', { command: 'ls src/*' })).toBe(
     'src/a\nsrc/b\n',
   );
+});
+
+it('runs calls that build on each other in one step, each approved through a new agent', async () => {
+  const root = repository({ a: '' });
+  const toolCalls = [
+    { name: 'file_write', input: { path: 'new/b', content: 'one' } },
+    { name: 'file_read', input: { path: 'new/b' } },
+    { name: 'shell', input: { command: 'ln -s new/b link' } },
+    { name: 'file_edit', input: { path: 'link', oldText: 'one', newText: 'two' } },
+    { name: 'shell', input: { command: 'cp -r new copy' } },
+    { name: 'shell', input: { command: 'grep -r two copy && cat new/*' } },
+    { name: 'git_write', input: { args: ['add', '-A'] } },
+  ];
+  const store = new InMemoryStore();
+  const agent = () =>
+    builderWith([fileTools, shellTools, gitTools].map((tools) => tools({ root })))
+      .llm(scriptedModel(callThenSay({ toolCalls })))
+      .id('a')
+      .memoryStore(store)
+      .build();
+  let result = await agent().run('Go.');
+  while (result.pending[0]) result = await agent().decide(result.pending[0].approvalId, { approve: true });
+  expect(outcomes(result)).toEqual(toolCalls.map(({ name }) => `${name}:ok`));
+  expect(git(root, 'show', ':copy/b')).toBe('two');
 });
