@@ -9,7 +9,6 @@ import { Matches } from './matches.js';
 import { LARGE_BYTES, runScan, type Scan } from './scan.js';
 
 const BLOCK_BYTES = LARGE_BYTES / 2;
-const MOST_MEGABYTES = 256;
 
 /** A line above `LARGE_BYTES` fills a whole block, so it is enough to read each block up to its first line end. */
 async function hasHugeLine(file: OpenFile): Promise<boolean> {
@@ -27,21 +26,12 @@ async function hasHugeLine(file: OpenFile): Promise<boolean> {
 
 /** Searches all that is safe to search unseen, and names the files that are not. */
 async function searchAtOnce(scan: Scan): Promise<{ matches: Matches; large: string[] }> {
+  const matches = new Matches();
   const large: string[] = [];
-  async function within(bound: Pick<Scan, 'megabytes' | 'onLarge'>): Promise<Matches> {
-    const matches = new Matches();
-    await runScan({ ...scan, ...bound }, (path, line) => matches.add(path, line));
-    return matches;
-  }
   const stats = statSync(scan.place.absolute, { throwIfNoEntry: false });
-  if (stats?.isFile() && stats.size > LARGE_BYTES) return { matches: new Matches(), large: [scan.place.path] };
-  try {
-    // Asking every file's size adds a sixth to a search, so it waits until a limit on memory has been hit.
-    if (process.platform === 'linux') return { matches: await within({ megabytes: MOST_MEGABYTES }), large };
-  } catch (error) {
-    if (!BehalfError.is(error, 'LIMIT_EXCEEDED')) throw error;
-  }
-  return { matches: await within({ onLarge: (path) => large.push(path) }), large };
+  if (stats?.isFile() && stats.size > LARGE_BYTES) large.push(scan.place.path);
+  else await runScan({ ...scan, onLarge: (path) => large.push(path) }, (path, line) => matches.add(path, line));
+  return { matches, large };
 }
 
 /** The lines as `file_read` numbers them, with the only line end that ripgrep knows. */

@@ -2,12 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { BehalfError } from '@behalf/core';
 import { z } from 'zod';
-import { type RipgrepRun, ripgrep } from '../process/ripgrep.js';
+import { ripgrep } from '../process/ripgrep.js';
 import { fileError } from '../workspace/file-error.js';
 import type { Place } from '../workspace/workspace.js';
 
 /** One run of ripgrep over part of a workspace. */
-export interface Scan extends Pick<RipgrepRun, 'megabytes'> {
+export interface Scan {
   readonly root: string;
   readonly place: Place;
   readonly glob: string | undefined;
@@ -68,12 +68,12 @@ function checkScannable({ absolute, path }: Place): void {
 export async function runScan(scan: Scan, take: (path: string, rest: string) => boolean): Promise<void> {
   checkScannable(scan.place);
   const wanted = await globFilter(scan);
-  const { root: cwd, signal, megabytes } = scan;
+  const { root: cwd, signal } = scan;
   const onDebug = (line: string): void => {
     const large = LEFT_OUT.exec(line)?.[1];
     if (large && wanted(large)) scan.onLarge?.(large);
   };
-  await ripgrep({ args: argumentsOf(scan), cwd, signal, megabytes, onDebug }, (line) => {
+  await ripgrep({ args: argumentsOf(scan), cwd, signal, onDebug }, (line) => {
     const end = line.indexOf('\0');
     const path = line.slice('./'.length, end < 0 ? undefined : end);
     return !wanted(path) || take(path, end < 0 ? '' : line.slice(end + 1));

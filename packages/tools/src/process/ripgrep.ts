@@ -12,8 +12,6 @@ export interface RipgrepRun {
   readonly input?: AsyncIterable<string>;
   /** What ends each record of the output. Default: a line break. */
   readonly separator?: string;
-  /** Has the system refuse it memory beyond this, which throws `LIMIT_EXCEEDED`. Only Linux does so. */
-  readonly megabytes?: number;
   readonly onDebug?: (line: string) => void;
 }
 
@@ -30,9 +28,6 @@ function eachRecord(stream: Readable, separator: string, take: (record: string) 
 }
 
 function failure(errors: string, ending: unknown): BehalfError {
-  if (errors.includes('memory allocation')) {
-    return new BehalfError('LIMIT_EXCEEDED', 'Ripgrep ran out of memory. Try a narrower path or a simpler pattern.');
-  }
   if (!/regex|not allowed|pattern/.test(errors)) {
     return new BehalfError('SEARCH_FAILED', `Ripgrep failed (${ending ?? errors.trim()}). Try a narrower path.`);
   }
@@ -48,11 +43,9 @@ export async function ripgrep(run: RipgrepRun, take: (record: string) => boolean
   const { rgPath } = await import('@vscode/ripgrep').catch((cause: unknown) => {
     throw new BehalfError('PROGRAM_NOT_FOUND', `Ripgrep is not installed: ${messageOf(cause)}`, { cause });
   });
-  const { cwd, signal, input, megabytes } = run;
-  const limiter = megabytes ? ['/bin/sh', '-c', `ulimit -c 0; ulimit -d ${megabytes * 1024}; exec "$@"`, 'sh'] : [];
-  const [program = rgPath, ...args] = [...limiter, rgPath, ...QUIET, ...run.args];
+  const { args, cwd, signal, input } = run;
   const env = { HOME: process.env.HOME, XDG_CONFIG_HOME: process.env.XDG_CONFIG_HOME };
-  const child = spawn(program, args, { cwd, env, signal });
+  const child = spawn(rgPath, [...QUIET, ...args], { cwd, env, signal });
   // It may stop reading before the input ends.
   if (input) pipeline(input, child.stdin, () => undefined);
   let errors = '';
