@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, sep } from 'node:path';
-import { messageOf } from '@behalf/core/spi';
+import { codeOf, messageOf } from '@behalf/core/spi';
 
 const asFolder = (path: string): string => (path.endsWith(sep) ? path : path + sep);
 
@@ -19,9 +19,6 @@ export async function realPathOf(path: string): Promise<string> {
   const parent = dirname(path);
   return realpath(path).catch(async () => (parent === path ? path : join(await realPathOf(parent), basename(path))));
 }
-
-const codeOf = (error: unknown): unknown =>
-  typeof error === 'object' && error !== null && 'code' in error && error.code;
 
 export function isMissing(error: unknown): boolean {
   return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';

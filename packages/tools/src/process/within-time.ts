@@ -1,6 +1,6 @@
 import { Script } from 'node:vm';
 import { BehalfError } from '@behalf/core';
-import { codeOf } from '../workspace/file-error.js';
+import { codeOf } from '@behalf/core/spi';
 
 const LIMIT_MS = 5000;
 

@@ -1,9 +1,8 @@
 import { pipeline } from 'node:stream/promises';
 import { BehalfError } from '@behalf/core';
-import { messageOf } from '@behalf/core/spi';
+import { codeOf, messageOf } from '@behalf/core/spi';
 import { type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
-import { codeOf } from '../workspace/file-error.js';
 
 /** How a CSV file is laid out, where the caller knows. */
 export interface CsvLayout {

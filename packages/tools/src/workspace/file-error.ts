@@ -1,5 +1,5 @@
 import { BehalfError } from '@behalf/core';
-import { messageOf } from '@behalf/core/spi';
+import { codeOf, messageOf } from '@behalf/core/spi';
 
 const REASONS: Readonly<Record<string, readonly [code: string, advice: string]>> = {
   ENOENT: ['FILE_NOT_FOUND', 'does not exist. Paths start at the workspace root; list the folder to find the name.'],
@@ -9,10 +9,6 @@ const REASONS: Readonly<Record<string, readonly [code: string, advice: string]>>
   EACCES: ['FILE_ACCESS_DENIED', 'has permissions that forbid this. Ask the user to change them.'],
   ENOSPC: ['DISK_FULL', 'was left as it was, because the disk is full. Ask the user to free some space.'],
 };
-
-/** The code of a system error. */
-export const codeOf = (error: unknown): string | undefined =>
-  typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : undefined;
 
 /** Words a system error about `path` for a model. */
 export function fileError(cause: unknown, path: string): BehalfError {

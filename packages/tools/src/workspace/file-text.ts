@@ -1,6 +1,6 @@
 import { BehalfError } from '@behalf/core';
+import { codeOf } from '@behalf/core/spi';
 import { z } from 'zod';
-import { codeOf } from './file-error.js';
 import { kindOf } from './file-kind.js';
 import type { OpenFile } from './open-file.js';
 

@@ -1,8 +1,8 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { BehalfError, type Risk } from '@behalf/core';
-import { isSecretsFile } from '@behalf/core/spi';
-import { codeOf, fileError } from './file-error.js';
+import { codeOf, isSecretsFile } from '@behalf/core/spi';
+import { fileError } from './file-error.js';
 
 /** Where a toolkit works. */
 export interface RootOptions {
