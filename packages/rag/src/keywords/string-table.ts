@@ -48,6 +48,15 @@ export class StringTable {
     return String.fromCharCode(...this.#characters.subarray(this.#bounds.at(id), this.#bounds.at(id + 1)));
   }
 
+  /** Orders two strings, the shorter first, without making either. */
+  compare(a: number, b: number): number {
+    const length = this.lengthOf(a);
+    const characterOf = (id: number, at: number): number => this.#characters[this.#bounds.at(id) + at] ?? 0;
+    let order = length - this.lengthOf(b);
+    for (let at = 0; order === 0 && at < length; at++) order = characterOf(a, at) - characterOf(b, at);
+    return order;
+  }
+
   #bucketOf(hash: number, text: string, start: number, end: number): number {
     const buckets = this.#buckets;
     const mask = buckets.length - 2;

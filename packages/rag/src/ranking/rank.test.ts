@@ -23,6 +23,16 @@ test('puts the word itself above one like it', async () => {
   expect(await ids(index, 'contract signed')).toEqual(['itself', 'like']);
 });
 
+test('picks among many lookalikes in the same way, whatever was indexed first', async () => {
+  const texts = [...'bcdfghjklm'].map((letter) => [letter, `walru${letter}`]);
+  const found = async (order: string[][]) => {
+    const index = await indexOfTexts(Object.fromEntries(order));
+    return (await index.search('walrux', { topK: 10 })).map((hit) => hit.documentId).sort();
+  };
+  expect(await found(texts)).toHaveLength(8);
+  expect(await found(texts.toReversed())).toEqual(await found(texts));
+});
+
 test('a rare word, or one that the query repeats, counts for more', async () => {
   const index = await indexOfTexts({ a: 'apple', b: 'apple', pear: 'pear', plum: 'plum' });
   expect((await ids(index, 'apple pear'))[0]).toBe('pear');
@@ -74,6 +84,8 @@ test.each([0, 0.4])('the top few are the start of the full ranking, at a vector 
   const texts = fc.sample(fc.array(word, { minLength: 1, maxLength: 12 }), { seed: 1, numRuns: 1500, unbiased: true });
   const documents = Object.fromEntries(texts.map((words, n) => [n, words.join(' ')]));
   const index = await indexOfTexts(documents, { weights: { vector } });
+  for (let n = 0; n < texts.length; n += 5) await index.removeDocument(`${n}`);
+  await index.addDocuments(texts.slice(0, 100).map((words, n) => ({ id: `${n * 3}`, text: words.join(' ') })));
   const queries = fc.subarray([...new Set(texts.flat())], { minLength: 1, maxLength: 5 });
   await fc.assert(
     fc.asyncProperty(queries, fc.integer({ min: 1, max: 8 }), fc.boolean(), async (words, topK, filtered) => {

@@ -6,6 +6,8 @@ import { isSlip } from './slips.js';
 /** An indexed term that is spelt like a word of the query. */
 export interface Lookalike {
   readonly term: number;
+  /** The id of the spelling that is alike. */
+  readonly word: number;
   /** From 0 to 1. */
   readonly similarity: number;
   /** Whether the query's word is this one mistyped or cut short. */
@@ -56,9 +58,10 @@ export class Spellings {
       const similarity = meant ? Math.max(cosine, SLIP_SIMILARITY) : cosine;
       if (similarity < MIN_SIMILARITY) continue;
       const term = this.#termOfWord.at(word);
-      if (similarity > (best.get(term)?.similarity ?? 0)) best.set(term, { term, similarity, meant });
+      if (similarity > (best.get(term)?.similarity ?? 0)) best.set(term, { term, word, similarity, meant });
     }
-    return [...best.values()].sort((a, b) => b.similarity - a.similarity);
+    // Only the first few are used, so ties must not go by the order of indexing.
+    return [...best.values()].sort((a, b) => b.similarity - a.similarity || this.#words.compare(a.word, b.word));
   }
 
   #isMeant(spelling: string, word: number): boolean {
