@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { BehalfError } from '@behalf/core';
-import { messageOf } from '@behalf/core/spi';
+import { codeOf, messageOf } from '@behalf/core/spi';
 import { getRequestListener } from '@hono/node-server';
 import { createApp } from '../http/app.js';
 import { Gateway } from '../socket/gateway.js';
@@ -19,7 +19,7 @@ export interface Listener {
 }
 
 function listenError(cause: unknown, { host, port }: Settings): BehalfError {
-  if (cause instanceof Error && 'code' in cause && cause.code === 'EADDRINUSE') {
+  if (codeOf(cause) === 'EADDRINUSE') {
     const message = `Port ${port} on ${host} is already in use. Stop what uses it, or give another port (0 picks a free one).`;
     return new BehalfError('PORT_IN_USE', message, { cause });
   }

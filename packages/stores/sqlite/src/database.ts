@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BehalfError } from '@behalf/core';
+import { codeOf } from '@behalf/core/spi';
 import type Libsql from 'libsql';
 
 export const IN_MEMORY = ':memory:';
@@ -17,9 +18,6 @@ interface Write {
   run(): () => void;
   fail(error: unknown): void;
 }
-
-export const codeOf = (error: unknown): string =>
-  typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
 
 const busy = (): Error => Object.assign(new Error('database is locked'), { code: 'SQLITE_BUSY' });
 
@@ -66,7 +64,7 @@ export class Database {
       try {
         return work();
       } catch (error) {
-        if (!codeOf(error).startsWith('SQLITE_BUSY')) throw error;
+        if (!codeOf(error)?.startsWith('SQLITE_BUSY')) throw error;
       }
       await sleep(pause);
       waited += pause;

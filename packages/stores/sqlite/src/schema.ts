@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BehalfError } from '@behalf/core';
-import { checkSchemaVersion } from '@behalf/core/spi';
-import { codeOf, Database, IN_MEMORY } from './database.js';
+import { checkSchemaVersion, codeOf } from '@behalf/core/spi';
+import { Database, IN_MEMORY } from './database.js';
 
 const SCHEMA_VERSION = 1;
 /** "BHLF", in the file's header. */

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { BehalfError } from '@behalf/core';
-import { driverJournal, type Fault, type Journal } from '@behalf/core/spi';
-import { codeOf, IN_MEMORY } from './database.js';
+import { codeOf, driverJournal, type Fault, type Journal } from '@behalf/core/spi';
+import { IN_MEMORY } from './database.js';
 import { openStore } from './schema.js';
 import { sqliteDriver } from './sqlite-driver.js';
 
 function faultOf(error: unknown): Fault {
-  return /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)$/.test(codeOf(error)) ? 'full' : 'refused';
+  return /^(SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE)|ENOSPC|EDQUOT)$/.test(codeOf(error) ?? '') ? 'full' : 'refused';
 }
 
 /** A journal in the SQLite file at `path`. */
