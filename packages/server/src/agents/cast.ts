@@ -38,6 +38,7 @@ export class Cast {
   readonly #ref: SessionRef;
   readonly #built = new Map<string, { readonly from: string; readonly definition: AgentDefinition }>();
   #autonomy: Autonomy = 'MANUAL';
+  #openCalls = 0;
 
   constructor(stage: Stage, ref: SessionRef) {
     this.#stage = stage;
@@ -90,11 +91,14 @@ export class Cast {
         `Agent "${id}" is bound to another tenant than this session's. Have authenticate() give its tenant, or build it without one.`,
       );
     }
-    // Any node may change the level in mid-run, so it is read again before each call.
+    // Any node may change the level in mid-run, so it is read again before each call, and for those that wait behind it.
     const current: Middleware = {
       tool: async (call, next, { signal }) => {
         await this.#reread(signal);
-        return next(call);
+        this.#openCalls++;
+        const result = await next(call).finally(() => this.#openCalls--);
+        if (this.#openCalls > 0) await this.#read().catch(() => {});
+        return result;
       },
     };
     const sessionIndex =

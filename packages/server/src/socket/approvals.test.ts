@@ -191,17 +191,20 @@ describe('autonomy', () => {
     expect((await client.chat(write('a.txt'))).status).toBe('pending');
   });
 
-  test('that is lowered in mid-run holds for the next call', async () => {
+  const waiting = { name: 'wait' };
+  const writing = { name: 'file_write', input: { path: 'a', content: 'a' } };
+  test.each([
+    ['step', [{ toolCalls: [waiting] }, { toolCalls: [writing] }]],
+    ['call of the same step', [{ toolCalls: [waiting, writing] }, 'Done.']],
+  ])('that is lowered in mid-run holds for the next %s', async (_, script) => {
     let release: () => void;
     const wait = tool({
       name: 'wait',
       description: 'Waits',
+      risk: 'WRITE',
       run: () => new Promise<string>((done) => (release = () => done('ok'))),
     });
-    const model = scriptedModel([
-      { toolCalls: [{ name: 'wait' }] },
-      { toolCalls: [{ name: 'file_write', input: { path: 'a', content: 'a' } }] },
-    ]);
+    const model = scriptedModel(script);
     const client = await (
       await serve((builder) =>
         builder
@@ -268,6 +271,15 @@ describe('a team', () => {
       const thought = watcher.events().filter(({ type, path }) => type === 'text-delta' && path?.[0] === 'think');
       expect(thought.map(({ text }) => text).join('')).toBe('My part is done.');
     }
+  });
+
+  test("works at the session's autonomy, which may be raised while its plan waits", async () => {
+    registry.use(intelligence);
+    const client = await (await serve((builder) => builder.llmClientSupplier(planning))).connect();
+    const { result } = await client.ask('team', { task: 'Make a file' }, 'run-end');
+    await client.ask('set_autonomy', { level: 'SUPERVISED' }, 'autonomy_changed');
+    const { status, receipt } = await client.decide(result.pending[0].approvalId, true);
+    expect([status, receipt.map(({ outcome }) => outcome)]).toEqual(['done', ['ok', 'ok']]);
   });
 
   test('needs its package, and says so', async () => {
