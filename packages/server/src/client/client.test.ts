@@ -152,10 +152,22 @@ test('asks for a new token when the old one lapses, and loses no turn', async ()
     throw new Error('The issuer is away.');
   };
   const { client, session, seqs } = open(server.url, token);
-  await session.chat('before');
+  const { pending } = await session.chat(write('a.txt'));
   [valid, issuing] = ['second', false];
-  expect((await session.chat('after')).text).toBe('You said after');
-  expect([seqs(), (await client.info()).user]).toEqual([range(1, 8), 'ann']);
+  expect((await session.decide(pending[0].approvalId, { approve: true })).text).toBe('Finished.');
+  expect([seqs(), issuing, (await client.info()).user]).toEqual([range(1, session.seq), true, 'ann']);
+});
+
+test('attaches to far more sessions than its rate of frames allows, and to all of them again after a cut', async () => {
+  const { server } = await serve((builder) => builder.limits({ framesPerSecond: 20 }));
+  const link = await relay(() => server.port);
+  const { client } = open(link.url, server.token);
+  const sessions = range(1, 300).map((n) => client.session(`s${n}`));
+  await Promise.all(sessions.map((session) => session.ready()));
+  const attached = sessions.map((session) => new Promise((resolve) => session.onFrame(resolve)));
+  link.cut();
+  expect(await Promise.all(attached)).toMatchObject(sessions.map(() => ({ type: 'attached' })));
+  expect((await sessions.at(-1).chat('back')).text).toBe('You said back');
 });
 
 test('rejects a frame that is too large or too deep, and an id that is not valid, and goes on', async () => {

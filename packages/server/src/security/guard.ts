@@ -7,7 +7,6 @@ import { TOKEN_SUBPROTOCOL } from '../protocol/handshake.js';
 import { faultsOf } from '../protocol/refusals.js';
 import type { Caller } from '../server/options.js';
 import type { Settings } from '../server/settings.js';
-import type { Owner } from '../sessions/session-ref.js';
 import { hostnameOf, isAddress, isLoopback } from './addresses.js';
 
 /** Whoever holds the server's token. */
@@ -61,12 +60,4 @@ export async function identify(request: IncomingMessage, { token, authenticate }
   const { data, error } = caller.safeParse(answer);
   if (data) return data;
   throw new BehalfError('INVALID_CONFIG', `authenticate() must give { user, tenant? } or nothing: ${faultsOf(error)}.`);
-}
-
-/** Whether the credentials that a socket was opened with still name its owner. A failure to tell counts as no. */
-export function stillIdentifies(request: IncomingMessage, settings: Settings, owner: Owner): Promise<boolean> {
-  return identify(request, settings).then(
-    ({ user, tenant }) => user === owner.user && tenant === owner.tenant,
-    () => false,
-  );
 }

@@ -2,8 +2,8 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { AgentServer } from '@behalf/server';
-import { describe, expect, test } from 'vitest';
-import { connect, folder, http, obedient, serve, write } from '../../test/harness.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { connect, folder, http, obedient, range, serve, write } from '../../test/harness.js';
 
 const UPGRADE = {
   connection: 'Upgrade',
@@ -149,7 +149,7 @@ describe('users', () => {
     expect([...bob.events(), ...twin.events()]).toEqual([]);
   });
 
-  test('cannot approve over an open socket once their token is revoked', async () => {
+  test('cannot approve or go on over an open socket once their token is revoked', async () => {
     const tokens = new Set(['Bearer old', 'Bearer new']);
     const { server, workspace } = await serve((each) =>
       each.authenticate(({ headers }) => (tokens.has(headers.authorization) ? { user: 'ann' } : undefined)),
@@ -158,6 +158,7 @@ describe('users', () => {
     const [{ approvalId }] = (await stale.chat(write('a.txt'))).pending;
     tokens.delete('Bearer old');
     stale.send('approval_response', { approvalId, approved: true });
+    stale.send('cancel');
     expect([await stale.closed, existsSync(join(workspace, 'a.txt'))]).toEqual([3000, false]);
     expect((await (await connect(server, { authorization: 'Bearer new' })).decide(approvalId, true)).status).toBe(
       'done',
@@ -165,16 +166,39 @@ describe('users', () => {
   });
 
   test.each([
-    ['gives nobody', () => undefined],
-    ['gives another user', () => people.bob],
-    ['throws', () => Promise.reject(new Error('The token has expired.'))],
-  ])('stop watching at the next heartbeat when authenticate %s', async (_, lapsed) => {
+    ['gives nobody', () => undefined, 3000],
+    ['gives another user', () => people.bob, 3000],
+    ['keeps throwing', () => Promise.reject(new Error('The token has expired.')), 1013],
+  ])('stop watching after a heartbeat when authenticate %s', async (_, lapsed, code) => {
     let answer = () => people.ann;
     const { server } = await serve((each) => each.heartbeat(300).authenticate(() => answer()));
     const watcher = await connect(server);
     await watcher.ask('attach', {}, 'attached');
     answer = lapsed;
-    expect(await watcher.closed).toBe(3000);
+    expect(await watcher.closed).toBe(code);
+  });
+
+  test('cost authenticate one call for a run of frames, and another once its answer is old', async () => {
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const authenticate = vi.fn(() => people.ann);
+    const client = await connect((await serve((each) => each.authenticate(authenticate))).server);
+    for (const _ of range(1, 10)) await client.ask('agent_list', {}, 'agents');
+    expect(authenticate).toHaveBeenCalledTimes(1);
+    authenticate.mockReturnValue(undefined);
+    vi.advanceTimersByTime(5_000);
+    client.send('chat', { message: 'Too late' });
+    expect([await client.closed, client.events()]).toEqual([3000, []]);
+  });
+
+  test('keep their socket, and their frames keep their order, when authenticate fails for a moment', async () => {
+    const authenticate = vi.fn(() => people.ann);
+    const client = await connect((await serve((each) => each.authenticate(authenticate))).server);
+    const [{ approvalId }] = (await client.chat(write('a.txt'))).pending;
+    authenticate.mockRejectedValueOnce(new Error('The directory is away.'));
+    client.send('approval_response', { approvalId, approved: true });
+    expect((await client.chat('next')).receipt).toMatchObject([{ outcome: 'ok' }]);
+    expect((await client.next('run-end')).result.text).toBe('You said next');
   });
 
   test('need the token as well when one is set, and are refused when authenticate is at fault', async () => {

@@ -4,7 +4,7 @@ export interface Limits {
   readonly frameBytes: number;
   /** Bytes in the body of an HTTP request. */
   readonly requestBytes: number;
-  /** Frames a second on one socket, with bursts of twice as many. Each 16 kB counts as one more. */
+  /** Frames a second on one socket, with bursts of twice as many. Each 16 kB counts as one more, and a first attach as none. */
   readonly framesPerSecond: number;
   /** Bytes that may wait for a socket's reader before it is dropped. */
   readonly unreadBytes: number;

@@ -23,8 +23,8 @@ export interface Caller {
 }
 
 /**
- * Gives the caller of a request or an upgrade, or nothing to refuse it. It is given a socket's upgrade again before the
- * socket's frames are carried out and at each heartbeat, so a token that has expired or was revoked closes the socket.
+ * Gives the caller of a request or an upgrade, or nothing to refuse it. Throwing means that it cannot tell. It is given
+ * a socket's upgrade again at each heartbeat, before each verdict, and before other frames once its answer is 5 s old.
  */
 export type Authenticate = (request: IncomingMessage) => Awaitable<Caller | undefined | null>;
 

@@ -7,13 +7,15 @@ import { checkDepth, invalid, overLimit, parseJson, problemOf, stopping } from '
 import type { Body, ServerFrame } from '../protocol/server-frames.js';
 import type { Front } from '../server/services.js';
 import type { Owner, SessionRef } from '../sessions/session-ref.js';
+import type { Credentials } from './credentials.js';
 import { FrameWriter } from './frame-writer.js';
 import { handleFrame, sessionFor } from './handle-frame.js';
+import { Intake, weightOf } from './intake.js';
 import { addressOf, readFrame } from './read-frame.js';
 import { type Outlet, Watcher } from './watcher.js';
 
-/** A frame of this size counts as two against the rate. */
-const BYTES_PER_FRAME = 16_384;
+type SessionFrame = Exclude<ClientFrame, { type: 'ping' }>;
+
 /** How long a dropped socket is given to read why. */
 const GRACE_MS = 5_000;
 
@@ -23,41 +25,38 @@ const DROPS = {
   gap: [1011, 'Missed events could not be read. Reconnect, and attach with afterSeq.'],
   silent: [1001, 'No answer to a ping.'],
   signed_out: [3000, 'The credentials are no longer accepted. Reconnect with new ones.'],
+  unverified: [1013, 'The credentials could not be checked. Reconnect in a while.'],
 } as const;
 
-/** Whose a socket is and, where credentials can expire or be revoked, how to ask whether they still hold. */
+/** Whose a socket is. It has `credentials` only where they can lapse. */
 interface Holder {
   readonly owner: Owner;
-  readonly isSignedIn: (() => Promise<boolean>) | undefined;
+  readonly credentials: Credentials | undefined;
 }
 
 /** One WebSocket: it checks frames, carries them out in order for each session, and writes what its sessions publish. */
 export class Connection implements Outlet {
   readonly #front: Front;
   readonly #owner: Owner;
-  readonly #isSignedIn: Holder['isSignedIn'];
+  readonly #credentials: Credentials | undefined;
   readonly #socket: WebSocket;
   readonly #heartbeat: NodeJS.Timeout | undefined;
   readonly #writer: FrameWriter;
+  readonly #intake: Intake;
   readonly #watchers = new Map<string, Watcher>();
   /** By session: the last frame that is still being handled. */
   readonly #lines = new Map<string, Promise<void>>();
-  /** The weight of the frames that are still being handled. */
-  #unhandled = 0;
-  #allowance: number;
-  #countedAt = performance.now();
-  #confirming: Promise<boolean> | undefined;
   #heard = true;
   #closed = false;
 
-  constructor(front: Front, { owner, isSignedIn }: Holder, socket: WebSocket, stream: Duplex) {
+  constructor(front: Front, { owner, credentials }: Holder, socket: WebSocket, stream: Duplex) {
     this.#front = front;
     this.#owner = owner;
-    this.#isSignedIn = isSignedIn;
+    this.#credentials = credentials;
     this.#socket = socket;
     this.#heartbeat = startTimer(front.settings.heartbeatMs, () => this.#beat())?.unref();
     this.#writer = new FrameWriter(socket, stream);
-    this.#allowance = this.#burst;
+    this.#intake = new Intake(front.settings.limits);
     socket.on('message', (data: Buffer, binary) => this.#receive(data, binary));
     socket.on('pong', () => {
       this.#heard = true;
@@ -89,10 +88,6 @@ export class Connection implements Outlet {
     this.#drop('gap');
   }
 
-  get #burst(): number {
-    return 2 * this.#front.settings.limits.framesPerSecond;
-  }
-
   /** Drops a socket that has been silent since the last ping, or whose credentials have lapsed. */
   #beat(): void {
     if (!this.#heard) {
@@ -105,14 +100,11 @@ export class Connection implements Outlet {
     void this.#confirm();
   }
 
-  /** Whether the credentials still hold; if not, the socket is dropped. Those who ask together share one check. */
-  #confirm(): Promise<boolean> | true {
-    this.#confirming ??= this.#isSignedIn?.().then((signedIn) => {
-      if (signedIn) this.#confirming = undefined;
-      else this.#drop('signed_out');
-      return signedIn;
-    });
-    return this.#confirming ?? true;
+  /** Whether the credentials still hold; if not, the socket is dropped. */
+  async #confirm(): Promise<boolean> {
+    const standing = (await this.#credentials?.check()) ?? 'signed_in';
+    if (standing !== 'signed_in') this.#drop(standing);
+    return standing === 'signed_in';
   }
 
   #write(frame: object): void {
@@ -124,8 +116,8 @@ export class Connection implements Outlet {
     if (this.#closed) return;
     this.#heard = true;
     const { frameBytes, framesPerSecond } = this.#front.settings.limits;
-    const weight = 1 + Math.floor(data.length / BYTES_PER_FRAME);
-    const admitted = this.#admit(weight);
+    const weight = weightOf(data);
+    const admitted = this.#intake.admit(weight);
     let value: unknown;
     try {
       if (binary) throw invalid('A frame must be text that holds JSON, and this one is binary.');
@@ -134,47 +126,52 @@ export class Connection implements Outlet {
       if (data.length > frameBytes)
         throw overLimit(`A frame may have ${frameBytes} bytes, and this one has ${data.length}.`);
       checkDepth(value, 'frame');
-      if (!admitted) throw overLimit(`A socket may send ${framesPerSecond} frames a second. This one was ignored.`);
       const frame = readFrame(value);
+      if (frame.type === 'attach' && this.#queueAttach(frame)) return;
+      if (!admitted) throw overLimit(`A socket may send ${framesPerSecond} frames a second. This one was ignored.`);
       if (frame.type === 'ping') this.#write({ v: PROTOCOL_VERSION, type: 'pong', ref: frame.ref });
       else this.#enqueue(frame, weight);
     } catch (error) {
       this.#refuse(error, value);
     }
-    if (this.#allowance < -this.#burst) this.#drop('flood');
+    if (this.#intake.flooded) this.#drop('flood');
   }
 
-  #admit(weight: number): boolean {
-    const now = performance.now();
-    const earned = ((now - this.#countedAt) / 1000) * this.#front.settings.limits.framesPerSecond;
-    const allowance = Math.min(this.#burst, this.#allowance + (earned || 0));
-    this.#countedAt = now;
-    this.#allowance = allowance - weight;
-    return allowance >= 1 && this.#unhandled < this.#burst;
-  }
-
-  #enqueue(frame: Exclude<ClientFrame, { type: 'ping' }>, weight: number): void {
+  /** Whether the attach was queued outside the rate, as only one to a session that is new to this socket can be. */
+  #queueAttach(frame: SessionFrame): boolean {
     const { sessionId } = frame;
-    this.#unhandled += weight;
-    const line = Promise.resolve(this.#lines.get(sessionId))
+    if (this.#watchers.has(sessionId) || this.#lines.has(sessionId)) return false;
+    const attached = this.#intake.queueAttach(async () => {
+      await this.backlog();
+      await this.#handle(frame).catch((error) => this.#refuse(error, frame));
+    });
+    if (attached) this.#endLineWith(sessionId, attached);
+    return attached !== undefined;
+  }
+
+  #enqueue(frame: SessionFrame, weight: number): void {
+    const handled = Promise.resolve(this.#lines.get(frame.sessionId))
       .then(() => this.#handle(frame))
-      .catch((error) => this.#refuse(error, frame))
-      .finally(() => {
-        this.#unhandled -= weight;
-        if (this.#lines.get(sessionId) === line) this.#lines.delete(sessionId);
-      });
+      .catch((error) => this.#refuse(error, frame));
+    this.#endLineWith(frame.sessionId, this.#intake.carry(weight, handled));
+  }
+
+  #endLineWith(sessionId: string, handled: Promise<void>): void {
+    const line = handled.finally(() => this.#lines.get(sessionId) === line && this.#lines.delete(sessionId));
     this.#lines.set(sessionId, line);
   }
 
   /** A frame that arrived before its socket closed is still carried out: a run belongs to the session. */
-  async #handle(frame: Exclude<ClientFrame, { type: 'ping' }>): Promise<void> {
+  async #handle(frame: SessionFrame): Promise<void> {
     const ref = { ...this.#owner, id: frame.sessionId };
     if (frame.type === 'detach') {
       this.#unwatch(ref.id);
       if (frame.ref !== undefined) this.send(ref, { type: 'ack', ref: frame.ref });
       return;
     }
-    if (!(await this.#confirm())) return;
+    // A verdict lets a call run that was held back for a person, so no earlier check will do for it.
+    const unchecked = this.#credentials && (frame.type === 'approval_response' || !this.#credentials.fresh);
+    if (unchecked && !(await this.#confirm())) return;
     if (this.#front.stopping && frame.type !== 'cancel') throw stopping();
     const record = await sessionFor(this.#front, ref, frame);
     let watcher = this.#watchers.get(ref.id);

@@ -4,10 +4,11 @@ import { WebSocketServer } from 'ws';
 import { statusOf } from '../http/status.js';
 import { SUBPROTOCOL } from '../protocol/handshake.js';
 import { notFound, overLimit, problemOf, stopping } from '../protocol/refusals.js';
-import { adoptSubprotocolToken, checkSource, identify, stillIdentifies } from '../security/guard.js';
+import { adoptSubprotocolToken, checkSource, identify } from '../security/guard.js';
 import type { IdleTimer } from '../server/idle-timer.js';
 import type { Front } from '../server/services.js';
 import { Connection } from './connection.js';
+import { Credentials } from './credentials.js';
 
 const CLOSING_MS = 500;
 
@@ -46,12 +47,12 @@ export class Gateway {
       const { user, tenant } = await identify(request, settings);
       const owner = { user, tenant };
       // The server's own token cannot change while it runs.
-      const isSignedIn = settings.authenticate && stillIdentifies.bind(undefined, request, settings, owner);
+      const credentials = settings.authenticate && new Credentials(request, settings, owner);
       if (front.stopping) throw stopping();
       if (this.size >= settings.limits.connections)
         throw overLimit(`The server has its ${settings.limits.connections} connections. Try again later.`);
       this.#sockets.handleUpgrade(request, stream, head, (socket) => {
-        const connection = new Connection(front, { owner, isSignedIn }, socket, stream);
+        const connection = new Connection(front, { owner, credentials }, socket, stream);
         const leave = this.#idle.enter();
         this.#connections.add(connection);
         socket.once('close', () => {
