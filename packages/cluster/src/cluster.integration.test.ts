@@ -310,13 +310,18 @@ describe.concurrent('a cluster of its own', () => {
   });
 
   test('a turn that kills every worker is given up as an error, and its session goes on', async () => {
-    const site = await newSite();
+    const site = await newSite(await redis.createDatabase());
     const session = site.client(await site.start('server')).session();
     let worker = await site.start('worker');
     const turn = session.chat(order(), { agentId: 'fatal' });
     let deaths = 0;
-    while (await Promise.race([worker.exited.then(() => ++deaths < 6), turn.then(() => false)]))
+    while (await Promise.race([worker.exited.then(() => ++deaths < 6), turn.then(() => false)])) {
+      // What the dead worker held would otherwise take seconds to run out.
+      await postgres.sql('UPDATE behalf_sessions SET lease_until = now()', site.store);
+      const locks = await redis.command(['KEYS', '*:lock'], site.queue);
+      if (locks) await redis.command(['DEL', ...locks.split('\n')], site.queue);
       worker = await site.start('worker');
+    }
     expect(deaths).toBe(4);
     expect(await turn).toMatchObject({ status: 'error', error: { code: 'TURN_CRASHED' } });
     expect(session.seq).toBe(3);

@@ -25,7 +25,7 @@ const fatal = {
     const { content } = messages.at(-1);
     said.add(content);
     if (content === 'Crash') {
-      for (let waits = 0; said.size < 2 && waits < 100; waits++) await sleep(20);
+      for (let waits = 0; said.size < 2 && waits < (mode === 'fatal' ? 500 : 25); waits++) await sleep(20);
       process.kill(process.pid, 'SIGKILL');
     }
     await sleep(mode === 'fatal' ? 60_000 : 1_200);
@@ -34,12 +34,17 @@ const fatal = {
   },
 };
 
+const store = new SqliteStore(join(workspace, 'sessions.db'));
+const { claim } = store.journal;
+// These processes follow one another, so the next need not wait for a dead one's leases.
+if (mode?.startsWith('fatal')) store.journal.claim = (session, writer) => claim(session, writer, 1);
+
 const server = AgentServer.builder()
   .llmClientSupplier(() => (mode?.startsWith('fatal') ? fatal : scriptedModel(script)))
   .tools(charge)
   .port(0)
   .workspace(workspace)
-  .store(new SqliteStore(join(workspace, 'sessions.db')))
+  .store(store)
   .build();
 await server.start();
 console.log(JSON.stringify({ url: server.url, token: server.token }));

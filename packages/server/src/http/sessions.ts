@@ -27,7 +27,7 @@ async function auditOf(front: Front, ref: SessionRef, withEntries: boolean): Pro
 export function sessionRoutes(front: Front): Hono<Api> {
   const { directory, dispatcher, settings } = front;
   const state = async (ref: SessionRef): Promise<SessionState> =>
-    stateOf(front, ref, await stored(front, ref).events());
+    stateOf(front, ref, await front.histories.eventsOf(ref));
   return new Hono<Api>()
     .basePath('/sessions')
     .get('/', async (context) => {

@@ -43,7 +43,7 @@ test('a turn that kills the process each time is given up as an error, and one t
   await before.ask('chat', { message: 'Hello', sessionId: 'bystander' }, 'step-start');
   before.send('chat', { message: 'Crash' });
   await first.exited;
-  for (const mode of ['fatal', 'fatal', 'fatal-patient']) await (await launch(workspace, mode)).exited;
+  for (const mode of ['fatal', 'fatal-patient', 'fatal-patient']) await (await launch(workspace, mode)).exited;
 
   const last = await launch(workspace, 'fatal-patient');
   const endOf = async (sessionId: string) =>

@@ -7,15 +7,18 @@ import { Hooks } from '../hooks/hooks.js';
 import { SessionIndex } from '../search/session-index.js';
 import { Directory } from '../sessions/directory.js';
 import { Documents } from '../sessions/documents.js';
+import { Histories } from '../sessions/histories.js';
 import { createMetrics } from '../telemetry/metrics.js';
 import type { Office } from '../work/desk.js';
 import type { Dispatcher, Publish } from '../work/dispatcher.js';
+import { RetryFloor } from '../work/retry-floor.js';
 import { SessionExecutor } from '../work/session-executor.js';
 import type { Settings } from './settings.js';
 
 /** What a server and a worker both have. */
 export interface Services extends Office {
   readonly documents: Documents;
+  readonly histories: Histories;
   readonly executor: SessionExecutor;
 }
 
@@ -28,7 +31,8 @@ export interface Front extends Services {
 
 /** Opens the store and loads all that a turn needs, so that a fault shows at the start. */
 export async function openServices(settings: Settings, publish: Publish, placer?: Placer): Promise<Services> {
-  const { ledger } = settings.store.journal;
+  const { journal } = settings.store;
+  const { ledger } = journal;
   const [hookFile, metrics, identities, retriever] = await Promise.all([
     readHooks(settings.hooks),
     createMetrics(),
@@ -43,11 +47,12 @@ export async function openServices(settings: Settings, publish: Publish, placer?
     settings,
     publish,
     placer,
+    floor: new RetryFloor(),
     metrics,
     hooks: new Hooks(hookFile, settings),
     roster: new Roster(settings, settings.principalProvider ?? identities),
     directory: new Directory(settings, documents),
     index: retriever && new SessionIndex(retriever, settings, documents),
   };
-  return { ...office, documents, executor: new SessionExecutor(office) };
+  return { ...office, documents, histories: new Histories(journal), executor: new SessionExecutor(office) };
 }

@@ -73,5 +73,6 @@ export async function deleteSession(front: Front, ref: SessionRef): Promise<void
     await front.executor.dismiss(ref);
     front.index?.discard(ref, record);
   });
+  front.histories.forget(ref);
   announce(front, ref, { type: 'session_deleted' });
 }

@@ -18,8 +18,8 @@ export interface SessionRecord {
   readonly activeAgentId?: string;
   /** Those that were indexed for this session alone. */
   readonly folders: readonly string[];
-  /** The tries at an open turn that never ended. `after` is the entry of the last reply or outcome before them. */
-  readonly retries?: { readonly after: number; readonly count: number };
+  /** The ids of the retries at one step that have not ended: the last may be running, and the others crashed. */
+  readonly retries?: { readonly step: string; readonly tries: readonly string[] };
   /** Set while it is being deleted. */
   readonly deletedAt?: number;
 }

@@ -12,6 +12,13 @@ export const stored = ({ settings }: Services, ref: SessionRef): Session => sett
 
 export const foldersOf = ({ index }: Services, record: SessionRecord): string[] => index?.foldersOf(record) ?? [];
 
+/** The events of the last turn that began among the first `count`. Nothing of earlier turns can still be open. */
+export function lastTurnOf(events: readonly SessionEvent[], count: number = events.length): SessionEvent[] {
+  const had = events.slice(0, count);
+  const start = had.findLastIndex((event) => event.type === 'run-start' && !event.resumed);
+  return had.slice(Math.max(start, 0));
+}
+
 /** Where a session stands after `events`, which are all of its events. */
 export async function stateOf(
   services: Services,
@@ -30,7 +37,7 @@ export async function stateOf(
     documents: withoutVersions(documents),
     folders: foldersOf(services, record),
   };
-  return events.reduce(afterEvent, state);
+  return lastTurnOf(events).reduce(afterEvent, state);
 }
 
 /** A user's sessions, the latest first. */

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { BehalfError } from '@behalf/core';
 import type { SessionEvent } from '../protocol/events.js';
 import type { Body, ServerFrame } from '../protocol/server-frames.js';
 import type { Front } from '../server/services.js';
 import type { SessionRef } from '../sessions/session-ref.js';
-import { stateOf, stored } from '../sessions/views.js';
+import { lastTurnOf, stateOf } from '../sessions/views.js';
 import type { Command, Notice } from '../work/dispatcher.js';
+import { ShownSettings } from './shown-settings.js';
 import { StepTexts } from './step-texts.js';
 import { Tickets } from './tickets.js';
 
@@ -34,9 +36,11 @@ export class Watcher {
   readonly #tickets: Tickets;
   readonly #since = Date.now();
   #texts: StepTexts | undefined;
+  /** Only once it has attached. */
+  #settings: ShownSettings | undefined;
   /** The last event that was sent. It is unknown until the first, for one that did not attach. */
   #cursor: number | undefined;
-  #mode: 'live' | 'attaching' | 'attached' = 'live';
+  #attaching = false;
   /** What is published while the journal is read and sent. */
   #held: Notice[] | undefined;
   #reading: Promise<void> | undefined;
@@ -55,7 +59,7 @@ export class Watcher {
 
   /** One that is `attaching` shows no event until its attach has read the earlier ones from the journal. */
   async open(mode: 'live' | 'attaching' = 'live'): Promise<void> {
-    this.#mode = mode;
+    this.#attaching = mode === 'attaching';
     this.#unsubscribe = await this.#front.dispatcher.subscribe(this.ref, (notice) => {
       if (notice.type === 'resync') this.#inDoubt = true;
       if (notice.type !== 'answer' || this.#tickets.has(notice.ticket)) this.#take(notice);
@@ -69,6 +73,7 @@ export class Watcher {
   }
 
   send(frame: Body<ServerFrame>): void {
+    this.#settings?.note(frame);
     if (!this.#closed) this.#outlet.send(this.ref, frame);
   }
 
@@ -84,13 +89,14 @@ export class Watcher {
       const session = await stateOf(this.#front, this.ref, events);
       await this.#replay(events, Math.min(afterSeq, events.length));
       for (const { seq = 0, ...event } of session.pending) if (seq <= afterSeq) this.send({ type: 'event', event });
-      this.#mode = 'attached';
+      this.#attaching = false;
+      this.#settings = new ShownSettings(session);
       this.send({ type: 'attached', session, ref });
     });
   }
 
   get attaching(): boolean {
-    return this.#mode === 'attaching';
+    return this.#attaching;
   }
 
   get #steps(): StepTexts {
@@ -102,13 +108,13 @@ export class Watcher {
     if (this.#held) hold(this.#held, notice);
     else if (notice.type === 'answer') this.#tickets.answer(notice.ticket, notice.frames);
     else if (notice.type === 'frame') this.#forward(notice);
-    else if (this.#mode === 'attaching') return;
+    else if (this.#attaching) return;
     else if (notice.type === 'resync' || this.#isAhead(notice)) this.#mend();
     else this.#pass(notice);
   }
 
   #forward({ frame, except }: Extract<Notice, { type: 'frame' }>): void {
-    if (except === this.id || (frame.type === 'session_changed' && this.#mode !== 'attached')) return;
+    if (except === this.id || (frame.type === 'session_changed' && !this.#settings)) return;
     if (frame.type === 'session_deleted') this.#cursor = this.#texts = undefined;
     this.send(frame);
   }
@@ -147,15 +153,18 @@ export class Watcher {
         await this.#replay(events, events.findLastIndex(({ at = 0 }) => at < this.#since) + 1);
       else if (events.length < this.#cursor) this.#forward({ type: 'frame', frame: { type: 'session_deleted' } });
       else await this.#deliverAll(events.slice(this.#cursor));
-    }).catch((error) => this.#outlet.broken(error));
+      if (!this.#settings || this.#closed) return;
+      for (const frame of this.#settings.missed(await stateOf(this.#front, this.ref, events))) this.send(frame);
+    }).catch((error) => {
+      if (BehalfError.is(error, 'NOT_FOUND')) this.send({ type: 'session_deleted' });
+      else this.#outlet.broken(error);
+    });
   }
 
   async #replay(events: readonly SessionEvent[], afterSeq: number): Promise<void> {
     this.#texts = undefined;
     this.#cursor = afterSeq;
-    const had = events.slice(0, afterSeq);
-    const turnStart = had.findLastIndex((event) => event.type === 'run-start' && !event.resumed);
-    for (const event of had.slice(turnStart + 1)) this.#steps.note(event, true);
+    for (const event of lastTurnOf(events, afterSeq)) this.#steps.note(event, true);
     await this.#deliverAll(events.slice(afterSeq));
   }
 
@@ -172,8 +181,8 @@ export class Watcher {
   #withJournal(work: (events: readonly SessionEvent[]) => Promise<void>): Promise<void> {
     const held: Notice[] = [];
     this.#held = held;
-    const done = stored(this.#front, this.ref)
-      .events()
+    const done = this.#front.histories
+      .eventsOf(this.ref)
       .then(work)
       .finally(() => {
         this.#held = this.#reading = undefined;

@@ -15,12 +15,14 @@ import { journalKeyOf, type SessionRef } from '../sessions/session-ref.js';
 import type { Metrics } from '../telemetry/metrics.js';
 import type { Command, Notice, Publish } from './dispatcher.js';
 import { Outflow } from './outflow.js';
-import { Retry } from './retry.js';
+import { givenUp, Retry } from './retry.js';
+import type { RetryFloor } from './retry-floor.js';
 
 export interface Office extends Stage {
   readonly metrics: Metrics;
   readonly publish: Publish;
   readonly placer: Placer | undefined;
+  readonly floor: RetryFloor;
 }
 
 /** The journal that desks write to, and whether they have been cut off from it. */
@@ -85,7 +87,7 @@ export class Desk {
     }
     const before = this.#jobs.at(-1)?.done;
     const again = command.type === 'resume' || (command.redelivered && command.type !== 'cancel');
-    const retry = again ? new Retry(this.#office, this.#ref) : undefined;
+    const retry = again ? new Retry(this.#office.directory, this.#office.floor, this.#ref) : undefined;
     const job: Job = { command, abort: new AbortController(), since: performance.now(), retry, stage: 'waiting' };
     this.#jobs.push(job);
     const work = this.#carryOut(job, before).finally(() => this.#jobs.splice(this.#jobs.indexOf(job), 1));
@@ -97,6 +99,11 @@ export class Desk {
   async abort(): Promise<void> {
     for (const { abort } of this.#jobs) abort.abort();
     await this.idle();
+  }
+
+  /** The process is stopping, so it is no crash if it is killed before the work has ended. */
+  spare(): void {
+    for (const { retry } of this.#jobs) void retry?.end();
   }
 
   async idle(): Promise<void> {
@@ -143,11 +150,20 @@ export class Desk {
 
   async #agentFor(agentId: string | undefined): Promise<AgentDefinition> {
     const { command, retry } = this.#jobs[0] ?? {};
-    const isNew = command?.type === 'chat' || command?.type === 'team';
-    const entries = isNew && !retry ? [] : await this.session.entries();
-    const startedAt = isNew ? Date.now() : entries.findLast(({ type, thread }) => type === 'input' && !thread)?.at;
-    const agent = await this.#cast.agentFor(agentId, startedAt ?? 0);
-    return retry ? retry.admit(agent, entries) : agent;
+    const { step, startedAt } = await this.#standing(command);
+    if (!retry || (await retry.admit(step))) return this.#cast.agentFor(agentId, startedAt);
+    this.#office.settings.log('error', 'retries_spent', { sessionId: this.#ref.id });
+    return givenUp(agentId ?? '');
+  }
+
+  /** When a command's turn began, and a name for the step at which it stands. */
+  async #standing(command: Work | undefined): Promise<{ readonly step: string; readonly startedAt: number }> {
+    if (command?.type === 'chat' || command?.type === 'team')
+      return { step: `request ${command.requestId}`, startedAt: Date.now() };
+    const entries = await this.session.entries();
+    const done = entries.findLast(({ type }) => type === 'reply' || type === 'outcome');
+    const input = entries.findLast(({ type, thread }) => type === 'input' && !thread);
+    return { step: `after ${done?.seq ?? 0}`, startedAt: input?.at ?? 0 };
   }
 
   #onEvent(event: AgentEvent): void {

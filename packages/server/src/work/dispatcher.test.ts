@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { AgentServer, nameOf } from '@behalf/server';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { folder, http, obedient, puppet, range, serve, sqlite, until, write } from '../../test/harness.js';
 
 const copy = (value) => JSON.parse(JSON.stringify(value));
@@ -110,6 +110,43 @@ test('a watcher learns of a deletion that it did not hear of', async () => {
   await b.api('DELETE', '/api/sessions/s');
   resync();
   expect(await client.next('session_deleted')).toMatchObject({ sessionId: 's' });
+});
+
+test('an attached watcher is told of the settings that changed unheard, and of no others', async () => {
+  const { a, b, resync } = await apart(obedient, ({ type }) => type === 'frame');
+  const [watcher, other] = [await a.connect(), await b.connect()];
+  await watcher.ask('attach', {}, 'attached');
+  await watcher.ask('agent_add', { role: 'tester', ref: 'own' }, 'agents');
+  await other.ask('set_autonomy', { level: 'MANUAL' }, 'autonomy_changed');
+  await other.ask('document_add', { id: 'memo', text: 'Walrus' }, 'documents');
+  await b.api('PATCH', '/api/sessions/s', { title: 'Zoo' });
+  resync();
+  await watcher.next('session_changed');
+  expect(watcher.frames.slice(2)).toMatchObject([
+    { type: 'autonomy_changed', level: 'MANUAL' },
+    { type: 'documents', documents: [{ id: 'memo' }] },
+    { type: 'session_changed', title: 'Zoo' },
+  ]);
+});
+
+test('a server reads each entry of a session once, and notices when another server has begun it anew', async () => {
+  const { a, b, worker } = await apart(obedient);
+  const sender = await b.connect();
+  for (const n of range(1, 5)) await sender.chat(`turn ${n}`);
+  const read = vi.spyOn(worker.journal, 'read');
+  const entriesRead = () => read.mock.settledResults.map(({ value }) => value.entries.length);
+  expect((await a.api('GET', '/api/sessions/s')).json.seq).toBe(20);
+  await sender.chat('turn 6');
+  const watcher = await a.connect();
+  await watcher.ask('attach', { afterSeq: 16 }, 'attached');
+  expect([watcher.seqs(), watcher.text()]).toEqual([range(17, 24), 'You said turn 5You said turn 6']);
+  expect(entriesRead()).toEqual([expect.any(Number), expect.toSatisfy((count) => count < entriesRead()[0] / 3)]);
+
+  await b.api('DELETE', '/api/sessions/s');
+  for (const n of range(1, 7)) await sender.chat(`again ${n}`);
+  const later = await a.connect();
+  await later.ask('attach', {}, 'attached');
+  expect(later.events().flatMap(({ input }) => input ?? [])).toEqual(range(1, 7).map((n) => `again ${n}`));
 });
 
 test('an AG-UI run goes on when its command is delivered again', async () => {

@@ -1,70 +1,97 @@
-import { type AgentDefinition, BehalfError } from '@behalf/core';
-import type { Entry } from '@behalf/core/spi';
-import type { Stage } from '../agents/cast.js';
-import type { SessionRecord } from '../sessions/directory.js';
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AgentDefinition, AuthorityScope, BehalfError } from '@behalf/core';
+import { isStoreFailure } from '@behalf/core/spi';
+import type { Directory, SessionRecord } from '../sessions/directory.js';
 import type { SessionRef } from '../sessions/session-ref.js';
+import type { RetryFloor } from './retry-floor.js';
 
 const MOST_RETRIES = 3;
+/** A process that has run a try for this long is in no loop of crashes, however it then ends. */
+const PROBATION_MS = 5 * 60_000;
+const OUTAGE_PAUSE_MS = 500;
 
-/** A crash cuts short every turn of its process. So last tries run one at a time, and only the cause is given up. */
-let lastTries: Promise<unknown> = Promise.resolve();
-
-/** The agent with nothing left that could crash. Its turn ends as an error, like any other that fails. */
-function givenUp(agent: AgentDefinition): AgentDefinition {
+/** Stands in for an agent with nothing of it that could crash. Its turn ends as an error, like any other that fails. */
+export function givenUp(id: string): AgentDefinition {
   const error = new BehalfError(
     'TURN_CRASHED',
-    `The process that ran this turn died at the same step ${MOST_RETRIES + 1} times, so the turn was given up. Look in its log for a tool or an input that crashes it, then send a new message.`,
+    'The process that ran this turn kept dying at the same step, so the turn was given up. Look in its log for a tool or an input that crashes it, then send a new message.',
   );
-  return { ...agent, middleware: [], render: () => Promise.reject(error) };
+  return {
+    id,
+    name: id,
+    description: '',
+    principal: { id: 'behalf-server' },
+    scope: AuthorityScope.of({ actions: [] }),
+    maxSteps: Infinity,
+    middleware: [],
+    render: () => Promise.reject(error),
+  };
 }
 
-/** One more try at work that was begun before. It is counted in the store until it ends, so a crash leaves it counted. */
+/** One more try at work that was begun before. It is in the store until it ends, so a crash leaves it there. */
 export class Retry {
-  readonly #stage: Stage;
+  readonly #id = randomUUID();
+  readonly #directory: Directory;
+  readonly #floor: RetryFloor;
   readonly #ref: SessionRef;
-  #counted: Promise<unknown> | undefined;
-  #makeWay: (() => void) | undefined;
-  #ended = false;
+  readonly #over: Promise<void>;
+  #makeWay = (): void => {};
+  #alone = false;
+  #stored: Promise<unknown> | undefined;
+  #probation: NodeJS.Timeout | undefined;
+  #ending: Promise<void> | undefined;
 
-  constructor(stage: Stage, ref: SessionRef) {
-    this.#stage = stage;
+  constructor(directory: Directory, floor: RetryFloor, ref: SessionRef) {
+    this.#directory = directory;
+    this.#floor = floor;
     this.#ref = ref;
-  }
-
-  /** Gives the agent to go on with. The session's lease must be held, and `entries` be all of its journal. */
-  async admit(agent: AgentDefinition, entries: readonly Entry[]): Promise<AgentDefinition> {
-    const after = entries.findLast(({ type }) => type === 'reply' || type === 'outcome')?.seq ?? 0;
-    const { retries } = await this.#stage.directory.get(this.#ref);
-    const count = 1 + (retries?.after === after ? retries.count : 0);
-    if (count === MOST_RETRIES && !this.#ended) await this.#takeTurn();
-    if (this.#ended) return agent;
-    this.#counted = this.#store({ after, count });
-    await this.#counted;
-    return count > MOST_RETRIES ? givenUp(agent) : agent;
-  }
-
-  /** The turn has got past the step at which it stood. */
-  progressed(): void {
-    this.#makeWay?.();
-  }
-
-  /** The process has outlived the try. A count that cannot be taken back lapses with the turn's next step. */
-  async end(): Promise<void> {
-    this.#ended = true;
-    this.#makeWay?.();
-    await this.#counted?.then(() => this.#store(undefined)).catch(() => {});
-  }
-
-  #takeTurn(): Promise<unknown> {
-    const before = lastTries;
-    const over = new Promise<void>((resolve) => {
+    this.#over = new Promise((resolve) => {
       this.#makeWay = resolve;
     });
-    lastTries = before.then(() => over);
-    return before;
   }
 
-  #store(retries: SessionRecord['retries']): Promise<unknown> {
-    return this.#stage.directory.update(this.#ref, (record) => ({ ...record, retries }));
+  /** False means that `step`, which names where the work stands, is to be given up. The session's lease must be held. */
+  async admit(step: string): Promise<boolean> {
+    const { retries } = await this.#directory.get(this.#ref);
+    const crashed = retries?.step === step ? retries.tries : [];
+    if (crashed.length >= MOST_RETRIES) return false;
+    this.#alone = crashed.length > 0;
+    await (this.#alone ? this.#floor.take(this.#over) : this.#floor.share(this.#over));
+    if (this.#ending) return true;
+    this.#probation = setTimeout(() => void this.end(), PROBATION_MS).unref();
+    this.#stored = this.#change(() => ({ step, tries: [...crashed, this.#id] }));
+    await this.#stored;
+    return true;
+  }
+
+  /** The turn has got past its step. A first retry stays on the floor, since its turn may crash at one step after another. */
+  progressed(): void {
+    if (this.#alone) this.#makeWay();
+  }
+
+  /** The process has outlived the try, or is stopping of its own accord. It never rejects. */
+  end(): Promise<void> {
+    clearTimeout(this.#probation);
+    this.#makeWay();
+    this.#ending ??= this.#stored ? this.#stored.catch(() => {}).then(() => this.#acquit()) : Promise.resolve();
+    return this.#ending;
+  }
+
+  /** Forgets this try and those before it. After an outage, another process may have added later ones. */
+  async #acquit(): Promise<void> {
+    try {
+      await this.#change((retries) => {
+        const tries = retries?.tries.slice(retries.tries.indexOf(this.#id) + 1) ?? [];
+        return retries && tries.length > 0 ? { ...retries, tries } : undefined;
+      });
+    } catch (error) {
+      if (BehalfError.is(error) && isStoreFailure(error) && error.code !== 'STORE_CLOSED')
+        void sleep(OUTAGE_PAUSE_MS, undefined, { ref: false }).then(() => this.#acquit());
+    }
+  }
+
+  #change(change: (retries: SessionRecord['retries']) => SessionRecord['retries']): Promise<unknown> {
+    return this.#directory.update(this.#ref, (record) => ({ ...record, retries: change(record.retries) }));
   }
 }

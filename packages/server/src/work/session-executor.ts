@@ -106,6 +106,7 @@ export class SessionExecutor implements Executor {
   async #stop(): Promise<void> {
     const { settings, hooks, index } = this.#office;
     const desks = [...this.#held.values()];
+    for (const desk of desks) desk.spare();
     if (settings.drainMs > 0) await this.#drain(desks, settings.drainMs);
     await Promise.all(desks.map((desk) => desk.abort()));
     // Nobody could answer these approvals later, so their watchers are told that the turns are over.
