@@ -15,7 +15,7 @@ export * from './journal/chain.js';
 export * from './journal/driver/index.js';
 export { type Entry, FORMAT_VERSION } from './journal/entry.js';
 export * from './journal/journal.js';
-export { eventsOf, recordsOf } from './journal/reading.js';
+export { eventReader, eventsOf, recordsOf } from './journal/reading.js';
 export { type Retrieve, retrieverOf } from './knowledge/knowledge.js';
 export { sourceOf } from './knowledge/quote.js';
 export type * from './knowledge/retriever.js';

@@ -6,13 +6,18 @@ import { callOf } from './fold-calls.js';
 import type { SessionKey } from './journal.js';
 import { newState } from './state.js';
 
-/** The numbered events that a session's entries stand for: the same that its listeners were given. */
-export function eventsOf(key: SessionKey, entries: readonly Entry[]): AgentEvent[] {
+/** Gives the events of a session's entries, which it is handed in order and in any number of parts. */
+export function eventReader(key: SessionKey): (entries: readonly Entry[]) => AgentEvent[] {
   const state = newState(key);
-  const events: AgentEvent[] = [];
-  for (const entry of entries) fold(state, entry, events);
-  return events;
+  return (entries) => {
+    const events: AgentEvent[] = [];
+    for (const entry of entries) fold(state, entry, events);
+    return events;
+  };
 }
+
+/** The numbered events that a session's entries stand for: the same that its listeners were given. */
+export const eventsOf = (key: SessionKey, entries: readonly Entry[]): AgentEvent[] => eventReader(key)(entries);
 
 /** The liability records in a session's entries. A call that has started and has no result yet is `unknown`. */
 export function recordsOf(key: SessionKey, entries: readonly Entry[]): LiabilityRecord[] {
