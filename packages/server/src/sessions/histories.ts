@@ -1,19 +1,7 @@
-import { type Entry, eventsOf, type Journal, type SessionKey } from '@behalf/core/spi';
+import { type Entry, eventReader, type Journal, type SessionKey } from '@behalf/core/spi';
 import { LRUCache } from 'lru-cache';
 import type { SessionEvent } from '../protocol/events.js';
 import { journalKeyOf, nameOf, type SessionRef } from './session-ref.js';
-
-function eventReader(key: SessionKey): (entries: readonly Entry[]) => SessionEvent[] {
-  let all: readonly Entry[] = [];
-  let given = 0;
-  return (entries) => {
-    if (entries.length === 0) return [];
-    all = all.concat(entries);
-    const events = eventsOf(key, all).slice(given);
-    given += events.length;
-    return events;
-  };
-}
 
 /** One session's events, as far as its journal has been read. */
 class History {
