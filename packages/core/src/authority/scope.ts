@@ -52,6 +52,13 @@ function checkRules(rules: Permissions, known: readonly string[]): void {
   if (faults.length > 0) throw invalid(faults);
 }
 
+/** `false` or `[]` reads as "nothing", and as rules with no field it would pass on everything. */
+function checkDelegable(delegable: Permissions): void {
+  if (typeof delegable !== 'object' || delegable === null || Array.isArray(delegable))
+    throw invalid(['delegable must be an object of rules, such as { actions: [] } to allow children no tool']);
+  checkRules(delegable, PERMISSIONS);
+}
+
 /** `spelt` are the names that the scope's `actions` give in full, which vouches for their spelling in `inputs`. */
 function ringsOf({ actions, targets, inputs = {} }: Permissions, spelt: readonly string[]): Ring[] {
   const checks = Object.entries(inputs).map(([pattern, schema]) => [pattern, checkerOf(schema)] as const);
@@ -103,7 +110,7 @@ export class AuthorityScope {
 
   private constructor(rules: ScopeRules, within?: AuthorityScope) {
     checkRules(rules, [...PERMISSIONS, 'id', 'delegable']);
-    if (rules.delegable) checkRules(rules.delegable, PERMISSIONS);
+    if (rules.delegable !== undefined) checkDelegable(rules.delegable);
     this.id = rules.id;
     this.#account = accountOf(rules.id, rules);
     const own: Bounds = { rings: ringsOf(rules, actionsOf(rules)), accounts: [this.#account] };

@@ -70,7 +70,7 @@ export async function attempt(
 ): Promise<StepReply> {
   const { stream, bytes, cancellation = frame.cancellation } = options;
   const { log } = frame.host;
-  let pricing = model.price && pricingOf(model.price);
+  let pricing = model.price && pricingOf(model.price, model.id);
   if (!pricing && (hasCeiling(frame) || frame.lineage.some(({ trackCost }) => trackCost)))
     pricing = await listedPricing(frame, model);
 
@@ -81,7 +81,9 @@ export async function attempt(
   if (accounts.length > 0) {
     assertInForce(frame.authority.own);
     const inputTokens = mostInputTokens(frame, model, request, bytes);
-    const outputTokens = request.maxTokens ?? model.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS;
+    const limit = request.maxTokens ?? model.maxOutputTokens ?? 0;
+    // Local servers take -1 for no limit, which must not reserve less than nothing.
+    const outputTokens = limit > 0 ? limit : DEFAULT_OUTPUT_TOKENS;
     reservation = await reserve(accounts, { inputTokens, outputTokens, pricing }, cancellation.signal);
   }
 

@@ -1,3 +1,4 @@
+import { BehalfError } from '../errors/behalf-error.js';
 import type { LLMClient, ModelUsage, Price } from './client.js';
 import { splitModelId } from './model-id.js';
 
@@ -38,7 +39,17 @@ export function listingOf({ id }: LLMClient): Promise<Listing | undefined> {
   return listing;
 }
 
-export function pricingOf(price: Price): Pricing {
+const isRate = (rate: number): boolean => Number.isFinite(rate) && rate >= 0;
+
+/** Throws `INVALID_SETTING` for a missing or negative rate, under which no ceiling would ever be reached. */
+export function pricingOf(price: Price, modelId = 'the model'): Pricing {
+  const rates = [price.inputPerMTok, price.outputPerMTok, price.cachedInputPerMTok ?? 0, price.cacheWritePerMTok ?? 0];
+  if (!rates.every(isRate)) {
+    throw new BehalfError(
+      'INVALID_SETTING',
+      `The price of ${modelId} cannot be used. Give { inputPerMTok, outputPerMTok } in US dollars, with every rate a number from 0.`,
+    );
+  }
   return ({ inputTokens, outputTokens, cachedInputTokens = 0, cacheWriteTokens = 0 }) =>
     ((inputTokens - cachedInputTokens - cacheWriteTokens) * price.inputPerMTok +
       cachedInputTokens * (price.cachedInputPerMTok ?? price.inputPerMTok) +

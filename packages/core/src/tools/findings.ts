@@ -8,7 +8,10 @@ export function toolFindings(tools: readonly Tool[]): Finding[] {
   const names = new Set<string>();
   for (const { name, parameters, run } of tools) {
     if (typeof run !== 'function' || !parameters) {
-      error('NOT_A_TOOL', `"${name}" was given as a tool but was not made by tool().`);
+      error(
+        'NOT_A_TOOL',
+        `${name ? `"${name}"` : 'A value with no name'} is not a tool. Give what tool({ name, description, run }) or agent.asTool() returns, or a list of those.`,
+      );
       continue;
     }
     if (names.has(name)) error('DUPLICATE_TOOL', `Two tools are named "${name}". Rename one of them.`);

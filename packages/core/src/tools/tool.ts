@@ -97,6 +97,9 @@ export const TOOL_NAME: RegExp = /^[a-zA-Z0-9_-]{1,64}$/;
 const LOOKALIKES: Lookalikes = {
   requiresConfirmation: /confirm|approv/i,
   input: /^(parameters|inputSchema|input_schema|schema)$/,
+  run: /^(execute|handler|func|invoke)$/,
+  risk: /^risk_?level$/i,
+  target: /^targets$/,
 };
 
 /** Defines a tool. Throws `INVALID_SCHEMA` unless its input is an object schema. */
@@ -118,7 +121,7 @@ export function tool<S extends Schema = JsonSchema, Output = unknown>(
 }
 
 /** A tool's result that holds images or files. */
-export interface RichContent {
+interface RichContent {
   readonly type: 'tool-content';
   readonly parts: readonly (TextPart | MediaPart)[];
 }
