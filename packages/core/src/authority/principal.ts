@@ -40,7 +40,7 @@ export class LocalIdentityProvider implements PrincipalProvider {
   readonly #secret: string | Uint8Array | undefined;
 
   /** With a `secret`, a descriptor gets the same identity in every process. Without, each issue gets a new one. */
-  constructor(options: { readonly secret?: string | Uint8Array } = {}) {
+  constructor(options: { readonly secret?: string | Uint8Array | undefined } = {}) {
     this.#secret = options.secret;
   }
 
