@@ -1,5 +1,4 @@
 export { ModelError, type ModelErrorCode } from './model/model-error.js';
-export { withRetries } from './model/retry.js';
 export type { Dialect, Draft, Prepared, ReplyOutput, ReplyReader } from './provider/dialect.js';
 export { createEmbedder, type EmbedderOptions, type EmbeddingDialect } from './provider/embedder.js';
 export { Endpoint, type Vendor } from './provider/endpoint.js';

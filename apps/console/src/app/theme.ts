@@ -1,7 +1,7 @@
 import { useState } from 'react';
 
 export const THEMES = ['System', 'Light', 'Dark'] as const;
-export type Theme = (typeof THEMES)[number];
+type Theme = (typeof THEMES)[number];
 
 const KEY = 'behalf.theme';
 const stored = (): Theme => THEMES.find((theme) => theme === localStorage.getItem(KEY)) ?? 'System';

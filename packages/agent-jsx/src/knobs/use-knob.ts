@@ -11,7 +11,7 @@ import {
 import { checkValue, setKnobs } from './set-knob.js';
 
 /** A knob's value in this step, and the function that sets it for the next. That throws for a value it cannot take. */
-export type Binding<Value> = readonly [value: Value, set: (value: Value) => void];
+type Binding<Value> = readonly [value: Value, set: (value: Value) => void];
 
 /** Declares a knob and reads it. Its value belongs to the session and is kept in the journal. */
 export function useKnob<Value extends KnobValue>(name: string, described: KnobDescriptor<Value>): Binding<Value>;

@@ -20,7 +20,7 @@ interface TextProps extends Record<PlainTag, WithChildren> {
 }
 
 /** What a page needs from outside the tree, and where it leaves the user's sections. */
-export interface Page {
+interface Page {
   /** The description of the knobs, the first time that it is asked for. */
   knobs(): string;
   toUser(id: string, text: string): void;

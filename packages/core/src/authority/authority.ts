@@ -14,7 +14,7 @@ export interface Ring {
 }
 
 /** A call as a scope judges it. */
-export interface ScopedCall {
+interface ScopedCall {
   readonly name: string;
   readonly input: unknown;
   readonly targets?: readonly string[];

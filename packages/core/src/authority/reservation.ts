@@ -13,7 +13,7 @@ const DEAD_HOLD_MS = 24 * 3_600_000;
 const POLL_MS = 20;
 
 /** The worst case of a model call. */
-export interface Demand {
+interface Demand {
   readonly inputTokens: number;
   readonly outputTokens: number;
   readonly pricing: Pricing | undefined;

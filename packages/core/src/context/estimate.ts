@@ -5,7 +5,7 @@ import type { View } from './view.js';
 const LEAST_TOKENS_PER_BYTE = 1 / 8;
 
 /** Tokens as a function of a request's bytes. */
-export interface Gauge {
+interface Gauge {
   readonly base: number;
   readonly perByte: number;
 }

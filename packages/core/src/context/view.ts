@@ -5,7 +5,7 @@ import { shorten } from '../messages/shorten.js';
 import { messageBytes } from '../messages/size.js';
 
 /** Why a message is in the view though nobody said it. */
-export interface Note {
+interface Note {
   readonly kind: 'state' | 'repair' | 'continue' | 'passages' | 'kept' | 'summary';
   readonly passages?: readonly Passage[];
 }

@@ -5,7 +5,7 @@ import { processWide } from '../plugins/process-wide.js';
 export type Class<Instance = object> = abstract new (...args: never[]) => Instance;
 
 /** A standard class decorator. */
-export type ClassDecorator = (target: Class, context: ClassDecoratorContext) => void;
+type ClassDecorator = (target: Class, context: ClassDecoratorContext) => void;
 
 /** What one decorator has said of each class or object. It needs no `Symbol.metadata`, on which compilers differ. */
 export const marksOf = <Value>(name: string): WeakMap<object, Value> =>

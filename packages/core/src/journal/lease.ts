@@ -7,7 +7,7 @@ const HEARTBEAT_MS = 1_000;
 const LONGEST_POLL_MS = 200;
 
 /** What a lease needs to know of its holder. */
-export interface Holder {
+interface Holder {
   readonly writer: string;
   /** The last entry that the holder knows to be stored, and the last that it has recorded. */
   span(): { readonly stored: number; readonly recorded: number };

@@ -14,7 +14,7 @@ import { inputEntry, readInput } from './turn.js';
 
 const MAX_DEPTH = 10;
 
-export interface Child {
+interface Child {
   /** Its thread. The same child has the same id in every process. */
   readonly id: string;
   readonly owner: string;

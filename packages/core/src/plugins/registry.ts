@@ -35,7 +35,7 @@ async function load(found: Discovered): Promise<Plugin> {
 }
 
 /** Finds providers among the application's direct dependencies, and imports each only when it is asked for. */
-export class Registry {
+class Registry {
   readonly #used = new Map<string, Plugin>();
   #root: string | false | undefined;
   #discovered: readonly Discovered[] | undefined;

@@ -2,7 +2,7 @@ import type { ModelError, ModelErrorCode } from '../model/model-error.js';
 import type { Endpoint } from './endpoint.js';
 
 /** A request that an endpoint turned down, by its status or by an error inside a 200. */
-export interface Rejection {
+interface Rejection {
   /** The parsed body or event, or its text where that is not JSON. */
   readonly body: unknown;
   readonly status?: number;

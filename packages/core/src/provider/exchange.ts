@@ -17,11 +17,7 @@ export interface BodyReader<Result> {
  * Makes one request and reads its response. Rejects with a `ModelError`, or with the signal's reason.
  * `body` takes the place of the one that the vendor's client gave.
  */
-export type Exchange = <Result>(
-  reader: BodyReader<Result>,
-  signal?: AbortSignal,
-  body?: readonly Buffer[],
-) => Promise<Result>;
+type Exchange = <Result>(reader: BodyReader<Result>, signal?: AbortSignal, body?: readonly Buffer[]) => Promise<Result>;
 
 /** The request that a vendor's client has made ready. */
 interface Ready {

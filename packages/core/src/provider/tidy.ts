@@ -4,7 +4,7 @@ import { holdsText } from '../messages/size.js';
 import { isLink } from './parts.js';
 
 /** What decides the form in which a message is sent. */
-export interface Recipient {
+interface Recipient {
   readonly id: string;
   /** Reasoning and `native` data from any other origin are left out. */
   readonly origin: string | undefined;

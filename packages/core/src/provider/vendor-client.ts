@@ -11,7 +11,7 @@ export type Send = (fetch: ExchangeFetch) => Promise<unknown>;
 const FETCH: unique symbol = Symbol('behalf.fetch');
 
 /** The settings that the official OpenAI and Anthropic clients have in common. */
-export interface VendorClientOptions {
+interface VendorClientOptions {
   readonly baseURL: string;
   readonly apiKey: string;
   readonly defaultHeaders: Record<string, string | null>;

@@ -32,7 +32,7 @@ export const problemsIn = ({ issues }: z.ZodError): string[] =>
   issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
 
 /** A request for `{ [field]: Item[] }`. */
-export interface ListQuestion<Item> {
+interface ListQuestion<Item> {
   readonly field: string;
   readonly item: z.ZodType<Item>;
   readonly instructions: string;

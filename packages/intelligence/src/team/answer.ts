@@ -5,7 +5,7 @@ import { describeGaps } from './report.js';
 import { type Job, resultsOf } from './rounds.js';
 
 /** The team's answer, as the part that each author wrote. */
-export interface Answer {
+interface Answer {
   readonly parts: Map<Member, string>;
   /** Whether a lead has spoken for the whole team. */
   readonly led: boolean;

@@ -18,7 +18,7 @@ export interface Commission {
 }
 
 /** One turn of one member. */
-export interface Duty {
+interface Duty {
   /** With the member's name, it finds the turn again after a pause or a crash. */
   readonly key: string;
   readonly prompt: string;

@@ -1,5 +1,5 @@
 /** Something that waits for others, which it knows by name. */
-export interface Node {
+interface Node {
   readonly name: string;
   readonly dependencies: readonly string[];
 }

@@ -28,7 +28,7 @@ export interface RemoteTool {
   readonly inputSchema: Readonly<Record<string, unknown>>;
 }
 
-export interface LinkOptions {
+interface LinkOptions {
   readonly name: string;
   readonly config: ServerConfig;
   /** For connecting and for each page of the list. */

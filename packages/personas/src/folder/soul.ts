@@ -13,7 +13,7 @@ export const SOUL_FILES: readonly string[] = [
   'MEMORY.md',
 ];
 
-export interface SoulFile {
+interface SoulFile {
   /** Its usual spelling. */
   readonly name: string;
   readonly path: string;

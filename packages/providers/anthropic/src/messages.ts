@@ -72,7 +72,7 @@ export function toolsUsedIn(turns: readonly Turn[]): Json[] {
 }
 
 /** Places the four cache markers that a request may have. */
-export interface CacheMarker {
+interface CacheMarker {
   /** Marks the end of the tools or of the system prompt. */
   last(blocks: readonly object[]): object[];
   /** Marks the end of the conversation, and where the previous request ended, however many blocks lie between. */

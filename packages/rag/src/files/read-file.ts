@@ -9,14 +9,14 @@ import { unreadable } from './paths.js';
 import { reasonByContent } from './skip-rules.js';
 
 /** What came of reading a file. It has chunks, or a reason why not. */
-export interface Reading {
+interface Reading {
   /** Differs whenever the file has changed. Absent if the file must be read again regardless. */
   readonly stamp?: string;
   readonly chunks: readonly Chunk[];
   readonly reason?: string;
 }
 
-export interface ReadOptions {
+interface ReadOptions {
   readonly maxBytes: number;
   /** The stamp of the last reading. */
   readonly since: string | undefined;

@@ -7,13 +7,13 @@ import { type IgnoreRules, ignoredBy, rulesAbove, rulesIn } from './ignore-rules
 import { isWithin, pathFrom, unreadable } from './paths.js';
 import { reasonByName } from './skip-rules.js';
 
-export interface Skipped {
+interface Skipped {
   readonly path: string;
   readonly reason: string;
 }
 
 /** The real paths of the files to read, and what was passed over. A skipped folder is named once. */
-export interface Survey {
+interface Survey {
   readonly files: string[];
   readonly skipped: Skipped[];
 }

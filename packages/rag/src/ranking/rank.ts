@@ -11,12 +11,12 @@ import { type Halves, type Tally, withTally } from './tally.js';
 export type Weights = Halves;
 
 /** An embedder's view of a query. */
-export interface Meaning {
+interface Meaning {
   cosineAt(slot: number): number | undefined;
   readonly related: number;
 }
 
-export interface RankRequest extends Selection {
+interface RankRequest extends Selection {
   readonly query: readonly QueryTerm[];
   readonly meaning: Meaning | undefined;
 }

@@ -3,7 +3,7 @@ import type { TermIndex } from '../keywords/term-index.js';
 import { GUESS, type Probe } from './probes.js';
 
 /** How much evidence some chunk must have for a query to be about an index at all. */
-export interface Needed {
+interface Needed {
   readonly enough: number;
   /** What will do if the index dwells on one of the query's words. */
   readonly least: number;

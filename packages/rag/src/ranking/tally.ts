@@ -10,7 +10,7 @@ export interface Halves {
   readonly vector: number;
 }
 
-export interface Peaks extends Halves {
+interface Peaks extends Halves {
   readonly evidence: number;
 }
 

@@ -11,7 +11,7 @@ export interface Embedding extends Vector {
 }
 
 /** How near each indexed text is to a query. */
-export interface Nearness {
+interface Nearness {
   readonly of: ReadonlyMap<Embedding, number>;
   /** The cosine from which a text counts as related. */
   readonly related: number;

@@ -4,7 +4,7 @@ import { StringTable } from '../keywords/string-table.js';
 import { isSlip } from './slips.js';
 
 /** An indexed term that is spelt like a word of the query. */
-export interface Lookalike {
+interface Lookalike {
   readonly term: number;
   /** The id of the spelling that is alike. */
   readonly word: number;

@@ -8,7 +8,7 @@ import type { Whereabouts } from './paths.js';
 import { asReader } from './readers.js';
 
 /** The rating of one command whose words are all known. */
-export interface Rating {
+interface Rating {
   readonly risk: Risk;
   /** For a low risk, the words that were understood, to be run in place of the typed ones. */
   readonly argv?: readonly string[];

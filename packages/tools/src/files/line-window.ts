@@ -1,5 +1,5 @@
 /** Which part of a text to show. Lines and columns count from 1. */
-export interface LineRange {
+interface LineRange {
   readonly offset: number;
   readonly limit: number;
   readonly column: number;

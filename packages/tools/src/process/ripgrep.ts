@@ -5,7 +5,7 @@ import { BehalfError } from '@behalf/core';
 import { messageOf } from '@behalf/core/spi';
 
 /** One run of the ripgrep that comes with this package. */
-export interface RipgrepRun {
+interface RipgrepRun {
   readonly args: readonly string[];
   readonly cwd: string;
   readonly signal?: AbortSignal;

@@ -19,7 +19,7 @@ export interface Launch {
   readonly maxOutputChars?: number;
 }
 
-export interface Finished {
+interface Finished {
   /** The exit code, the name of the signal that ended it, or `timeout`. */
   readonly status: number | string;
   readonly stdout: string;

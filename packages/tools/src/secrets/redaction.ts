@@ -6,7 +6,7 @@ const SECRET_VALUE = /^[^\s/~]\S{11,}$/;
 const MARKER = /\[behalf:redacted \w+\]/;
 
 /** Masks keys in text that arrives in pieces, even where one is split between two of them. */
-export interface Redactor {
+interface Redactor {
   write(text: string): string;
   end(): string;
 }

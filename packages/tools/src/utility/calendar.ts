@@ -3,7 +3,7 @@ import { messageOf } from '@behalf/core/spi';
 import { Temporal } from 'temporal-polyfill';
 
 /** A question about a moment. */
-export interface DateQuestion {
+interface DateQuestion {
   readonly time?: string;
   readonly timeZone: string;
   readonly add?: string;

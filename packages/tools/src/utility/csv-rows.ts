@@ -12,7 +12,7 @@ export interface CsvLayout {
 }
 
 /** What the start of a file shows about its layout. */
-export interface Dialect {
+interface Dialect {
   readonly delimiter: string;
   /** The rows above the header, such as a title. */
   readonly above: readonly string[];

@@ -4,7 +4,7 @@ import { Column, type DecimalMark } from './csv-column.js';
 import { type CsvLayout, dialectOf, eachRow } from './csv-rows.js';
 
 /** What the caller knows about a CSV file. */
-export interface CsvHints extends CsvLayout {
+interface CsvHints extends CsvLayout {
   readonly decimal?: DecimalMark;
 }
 

@@ -8,7 +8,7 @@ export type SearchConfig =
   | { readonly provider: 'brave' | 'tavily'; readonly apiKey?: string; readonly baseURL?: string }
   | { readonly provider: 'searxng'; readonly baseURL: string };
 
-export interface SearchQuery {
+interface SearchQuery {
   readonly query: string;
   readonly count: number;
   /** The periods that all three services take. */
