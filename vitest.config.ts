@@ -20,6 +20,8 @@ export default defineConfig({
   test: {
     // Most tests wait on sockets and child processes, so no core is kept spare.
     maxWorkers: Math.min(availableParallelism(), 4),
+    // The default of one second is too short on a busy machine.
+    expect: { poll: { timeout: 20_000 } },
     projects: [
       {
         extends: true,

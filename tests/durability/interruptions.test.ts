@@ -5,7 +5,8 @@ import type { Journal } from '@behalf/core/spi';
 import { type Script, scriptedModel } from '@behalf/core/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { openStore, temporaryFolder } from './support/stores.js';
+import { temporaryFolder } from '../support/folders.js';
+import { openStore } from './support/stores.js';
 
 const PAY = { toolCalls: [{ name: 'pay' }] };
 const OUTAGE = new BehalfError('STORE_UNAVAILABLE', 'The store is down.');

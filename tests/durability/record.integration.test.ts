@@ -1,12 +1,10 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { AgentBuilder, AuthorityScope, type LLMClient, LocalIdentityProvider, type MemoryStore } from '@behalf/core';
 import { seal, sessionDigest } from '@behalf/core/spi';
 import { scriptedModel } from '@behalf/core/testing';
 import { openai } from '@behalf/openai';
 import Libsql from 'libsql';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { listen } from '../support/http.js';
 import { KINDS, openStore, useServices } from './support/stores.js';
 
 const { services, newLocation } = useServices();
@@ -96,15 +94,12 @@ describe.each(KINDS)('%s', (kind) => {
 
   test('holds no key, even one that the endpoint repeats in its error', async () => {
     const apiKey = 'sk-test-0123456789abcdefghijklmnop';
-    const endpoint = createServer((request, response) => {
+    const { url } = await listen((request, response) => {
       const message = `Rejected credentials: ${request.headers.authorization}`;
       response.writeHead(401, { 'content-type': 'application/json' }).end(JSON.stringify({ error: { message } }));
-    }).listen(0, '127.0.0.1');
-    onTestFinished(() => void endpoint.close());
-    await once(endpoint, 'listening');
-    const baseURL = `http://127.0.0.1:${(endpoint.address() as AddressInfo).port}/v1`;
+    });
     const store = openStore(kind, await newLocation(kind));
-    const agent = agentOn(store, openai('test-model', { apiKey, baseURL })).build();
+    const agent = agentOn(store, openai('test-model', { apiKey, baseURL: url })).build();
     expect((await (await agent.session('s')).send('Hello')).status).toBe('error');
 
     const stored = JSON.stringify([await store.journal.readSealed?.(KEY), await store.journal.ledger.list('')]);

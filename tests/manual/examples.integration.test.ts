@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { isRun, pages, parsePage } from '../../tools/checks/manual.mjs';
+import { listen } from '../support/http.js';
 import { startReader } from './reader.js';
 
 let reader;
@@ -45,14 +44,11 @@ describe('an example is refused when it', () => {
   test('has a command that fails', () => expect(checking('false | cat\ntrue', 'sh')).rejects.toThrow('ended with 1'));
 
   test('names a port of its own', async () => {
-    const other = createServer((_, response) => response.end());
-    await once(other.listen(0, '127.0.0.1'), 'listening');
-    const { port } = other.address();
+    const { port } = await listen((_, response) => response.end());
     await expect(checking(`await fetch('http://127.0.0.1:${port}').catch(() => {});`)).rejects.toThrow(
       'may not connect',
     );
     const binding = `(await import('node:net')).createServer().listen(${port}, '127.0.0.1');`;
     await expect(checking(binding)).rejects.toThrow('may not bind');
-    other.close();
   });
 });

@@ -1,15 +1,15 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
+import { put, temporaryFolder } from '../../../tests/support/folders.js';
 
 export const REPOSITORY = fileURLToPath(new URL('../../..', import.meta.url));
-export const LAUNCHER = join(REPOSITORY, 'apps/cli/bin/behalf.js');
+const LAUNCHER = join(REPOSITORY, 'apps/cli/bin/behalf.js');
 
 /** Holds a port and hangs up on every caller, so that no test finds an Ollama, or anything else, of this machine. */
 const deadEnd = createServer((socket) => socket.destroy())
@@ -17,12 +17,6 @@ const deadEnd = createServer((socket) => socket.destroy())
   .unref();
 await once(deadEnd, 'listening');
 export const DEAD_END = `127.0.0.1:${(deadEnd.address() as AddressInfo).port}`;
-
-export function temporaryFolder(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'behalf-cli-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /** A process under test, and all that it has printed. */
 export class Process {
@@ -81,8 +75,7 @@ export class User {
   }
 
   write(path: string, text: string): void {
-    mkdirSync(dirname(join(this.workspace, path)), { recursive: true });
-    writeFileSync(join(this.workspace, path), text);
+    put(this.workspace, { [path]: text });
   }
 
   read(path: string): string {

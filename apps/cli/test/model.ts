@@ -1,30 +1,20 @@
-import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { listen } from '../../../tests/support/http.js';
 import { User } from './command.js';
 
 /** A list of strings streams piece by piece. `until` holds the end of the reply back. */
 export type Reply =
   string | { text?: string | string[]; call?: [name: string, input: object]; until?: Promise<unknown> };
 
-export interface Request {
+interface Request {
   messages: { role: string; content: string }[];
   tools?: { function: { name: string } }[];
-}
-
-export async function listen(listener: RequestListener): Promise<string> {
-  const server = createServer(listener).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 /** A user whose model is a scripted Chat Completions server. Past the end of its script, it answers 400. */
 export async function userWithModel(script: Reply[] | ((request: Request) => Reply), env?: User['env']) {
   const requests: Request[] = [];
-  const url = await listen(async (incoming, response) => {
+  const { url } = await listen(async (incoming, response) => {
     const request = (await json(incoming)) as Request;
     const index = requests.push(request) - 1;
     const said = Array.isArray(script) ? script[index] : script(request);

@@ -1,7 +1,6 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { registry } from '@behalf/core';
 import { plugin as intelligence } from '@behalf/intelligence';
@@ -11,10 +10,11 @@ import { BehalfClient } from '@behalf/server/client';
 import { SqliteStore } from '@behalf/sqlite';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { namedFolder } from '../../../tests/support/folders.js';
 import { launchChromium } from './chromium.mjs';
 import { puppet } from './model.js';
 
-export const DESKTOP = { width: 1200, height: 864 };
+const DESKTOP = { width: 1200, height: 864 };
 export const PHONE = { width: 375, height: 740 };
 
 const DIST = fileURLToPath(new URL('../dist', import.meta.url));
@@ -72,14 +72,8 @@ async function inspect(page: Page, name: string) {
 
 /** A real server on a SQLite file and a workspace of these files, and a page of the built console on it. */
 export async function open({ files = {}, configure = (builder, _) => builder, signIn = true } = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'behalf-console-')));
-  const workspace = join(root, 'checkout');
-  const database = join(root, 'sessions.db');
-  mkdirSync(workspace);
-  for (const [path, text] of Object.entries<string>(files)) {
-    mkdirSync(dirname(join(workspace, path)), { recursive: true });
-    writeFileSync(join(workspace, path), text);
-  }
+  const workspace = namedFolder('checkout', files);
+  const database = join(workspace, '../sessions.db');
   const model = puppet();
   let server: AgentServer;
   let store: SqliteStore;
@@ -122,7 +116,6 @@ export async function open({ files = {}, configure = (builder, _) => builder, si
     await context.close();
     api.close();
     await stop();
-    rmSync(root, { recursive: true, force: true });
     expect(faults).toEqual([]);
   });
   const link = `${url}/#token=${encodeURIComponent(TOKEN)}`;

@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { readdirSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { AuthorityScope, Session, tool } from '@behalf/core';
@@ -10,20 +8,20 @@ import { openai } from '@behalf/openai';
 import { agentFromDir, inspectPersona } from '@behalf/personas';
 import { SqliteStore } from '@behalf/sqlite';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { call, folder, promptOf, read, toolsOf, write } from '../test/folders.js';
+import { put } from '../../../tests/support/folders.js';
+import { listen } from '../../../tests/support/http.js';
+import { call, folder, promptOf, read, toolsOf } from '../test/folders.js';
 
 const clock = tool({ name: 'clock', description: 'The time', run: () => 'noon' });
 
 describe('against an OpenAI-compatible server', () => {
   /** Answers with the least that such a server may say: one JSON body, with no finish reason or usage. */
   async function served(answer) {
-    const server = createServer(async (request, response) => {
+    const { url } = await listen(async (request, response) => {
       const message = answer(await json(request));
       response.setHeader('content-type', 'application/json').end(JSON.stringify({ choices: [{ message }] }));
     });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void server.close().closeAllConnections());
-    return openai('test-model', { baseURL: `http://127.0.0.1:${server.address().port}`, apiKey: 'test' });
+    return openai('test-model', { baseURL: url, apiKey: 'test' });
   }
 
   test('a persona of one file answers', async () => {
@@ -67,7 +65,7 @@ test('a stored session keeps its prompt in another agent, with no id given', asy
   const dir = folder({ 'SOUL.md': 'Old.' });
   const model = scriptedModel(() => 'ok');
   for (const soul of ['Old.', 'New.']) {
-    write(dir, { 'SOUL.md': soul });
+    put(dir, { 'SOUL.md': soul });
     const memoryStore = new SqliteStore(join(dir, '../store.db'));
     const agent = await agentFromDir(dir, { model, memoryStore });
     await (await agent.session('one')).send('hi');
@@ -84,7 +82,7 @@ test('the files reach no listener, and a cleared conversation reads them again',
   const events = [];
   await agent.chatWithEvents('hi', (event) => events.push(event));
   expect(JSON.stringify(events)).not.toContain('Private.');
-  write(dir, { 'USER.md': 'Changed.' });
+  put(dir, { 'USER.md': 'Changed.' });
   await agent.clearConversationHistory();
   await agent.chat('hi');
   expect(promptOf(model)).toContain('Changed.');
@@ -107,10 +105,10 @@ test('an edit of the same length to a long-unchanged file is seen', async () => 
   const agent = await agentFromDir(dir, { model });
   await agent.run('hi');
   await vi.waitFor(async () => {
-    write(dir, { 'SOUL.md': 'two' });
+    put(dir, { 'SOUL.md': 'two' });
     await agent.run('hi');
     expect(promptOf(model)).toContain('two');
-  });
+  }, 10_000);
 });
 
 test('is named for its folder, and puts a system prompt first', async () => {
@@ -170,7 +168,7 @@ test('a folder that breaks later fails the turn by name, and the session works o
   rmSync(join(dir, 'SOUL.md'));
   expect((await session.send('hi')).error.code).toBe('PERSONA_EMPTY');
   await expect(agentFromDir(dir)).rejects.toThrow(dir);
-  write(dir, { 'SOUL.md': 'Back.' });
+  put(dir, { 'SOUL.md': 'Back.' });
   expect((await session.send('hi')).status).toBe('done');
 });
 

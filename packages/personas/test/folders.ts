@@ -1,25 +1,11 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setLogger } from '@behalf/core';
 import { onTestFinished } from 'vitest';
+import { namedFolder } from '../../../tests/support/folders.js';
 
 /** A folder named `ava` with these files, which is removed after the test. */
-export function folder(files = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'behalf-persona-')));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  const dir = join(root, 'ava');
-  mkdirSync(dir);
-  write(dir, files);
-  return dir;
-}
-
-export function write(dir, files) {
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), content);
-  }
-}
+export const folder = (files = {}) => namedFolder('ava', files);
 
 export const read = (dir, name = 'MEMORY.md') => readFileSync(join(dir, name), 'utf8');
 

@@ -3,7 +3,7 @@ import { type ScriptedModel, scriptedModel } from '@behalf/core/testing';
 import { plugin } from '@behalf/rag';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { folderOf } from '../test/setting.js';
+import { temporaryFolder } from '../../../tests/support/folders.js';
 
 registry.use(plugin);
 
@@ -23,7 +23,7 @@ const builderOn = (model: ScriptedModel) =>
 
 async function supportAgent() {
   const model = scriptedModel(() => ({ text: 'Noted.' }));
-  const path = await folderOf(HANDBOOK);
+  const path = temporaryFolder(HANDBOOK);
   return { model, agent: builderOn(model).knowledge({ name: 'handbook', kind: 'direct', path }).build() };
 }
 
@@ -60,7 +60,7 @@ test('an action gets the passages that match its input', async () => {
   });
   const agent = builderOn(scriptedModel([]))
     .tools(advise)
-    .knowledge({ name: 'rules', kind: 'direct', path: await folderOf({ 'a.md': 'Damaged parcels earn a voucher.' }) })
+    .knowledge({ name: 'rules', kind: 'direct', path: temporaryFolder({ 'a.md': 'Damaged parcels earn a voucher.' }) })
     .actionKnowledge('advise', 'rules')
     .build();
   expect(await agent.executeAction('advise', { reason: 'It arrived damaged' })).toContain('voucher');

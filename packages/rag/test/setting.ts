@@ -1,27 +1,8 @@
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { HybridIndex, type HybridIndexOptions } from '@behalf/rag';
-import { onTestFinished } from 'vitest';
-
-type Files = Record<string, string | Uint8Array>;
-
-export async function write(root: string, files: Files) {
-  for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(root, path)), { recursive: true });
-    await writeFile(join(root, path), content);
-  }
-}
-
-export async function folderOf(files: Files) {
-  const root = await realpath(await mkdtemp(join(tmpdir(), 'behalf-rag-')));
-  onTestFinished(() => rm(root, { recursive: true, force: true }));
-  await write(root, files);
-  return root;
-}
+import { type Files, temporaryFolder } from '../../../tests/support/folders.js';
 
 export async function indexOfFiles(files: Files, options?: HybridIndexOptions) {
-  const root = await folderOf(files);
+  const root = temporaryFolder(files);
   const index = new HybridIndex(options);
   return { root, index, report: await index.indexDirectory(root) };
 }

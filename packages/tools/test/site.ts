@@ -1,10 +1,8 @@
-import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { listen } from '../../../tests/support/http.js';
 
-export interface Received {
+interface Received {
   method?: string;
   path: string;
   query: Record<string, string>;
@@ -15,7 +13,7 @@ export interface Received {
 /** A web server on loopback for the length of a test, which keeps what it was sent. */
 export async function serve(answer: (request: Received, response: ServerResponse) => unknown) {
   const received: Received[] = [];
-  const server = createServer(async (request, response) => {
+  const site = await listen(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url ?? '', 'http://127.0.0.1');
     const { method, headers } = request;
     const seen = {
@@ -27,9 +25,6 @@ export async function serve(answer: (request: Received, response: ServerResponse
     };
     received.push(seen);
     answer(seen, response);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const { port } = server.address() as AddressInfo;
-  return { port, host: `127.0.0.1:${port}`, url: `http://127.0.0.1:${port}`, received };
+  });
+  return { ...site, received };
 }

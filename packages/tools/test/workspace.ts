@@ -1,30 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type AgentBuilder, AuthorityScope, type Risk, type ToolSource } from '@behalf/core';
-import { onTestFinished } from 'vitest';
+import { type Files, namedFolder } from '../../../tests/support/folders.js';
 import { base } from '../../core/test/agents.js';
 
-type Files = Record<string, string | Uint8Array>;
-
-/** Writes files under a folder. */
-export function put(root: string, files: Files): void {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content);
-  }
-}
-
 /** A folder named `ws` with these files, inside a temporary folder that the test removes. */
-export function workspace(files: Files = {}): string {
-  const parent = realpathSync(mkdtempSync(join(tmpdir(), 'behalf-tools-')));
-  onTestFinished(() => rmSync(parent, { recursive: true, force: true }));
-  const root = join(parent, 'ws');
-  mkdirSync(root);
-  put(root, files);
-  return root;
-}
+export const workspace = (files?: Files): string => namedFolder('ws', files);
 
 export const read = (root: string, path: string): string => readFileSync(join(root, path), 'utf8');
 
@@ -77,15 +59,6 @@ export async function requestFor(tools: ToolSource, name: string, input: object)
   const error = await agent.executeAction(name, input).catch((thrown) => thrown);
   if (!requests[0]) throw error;
   return requests[0];
-}
-
-/** Whether a process is running. One that has ended but was not collected is not. */
-export function isRunning(pid: number | string): boolean {
-  try {
-    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' }).startsWith('Z');
-  } catch {
-    return false;
-  }
 }
 
 /** A PDF with one line of text on each page. */

@@ -1,29 +1,18 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { MemoryStore } from '@behalf/core';
 import { PostgresStore } from '@behalf/postgres';
 import { RedisStore } from '@behalf/redis';
 import { SqliteStore } from '@behalf/sqlite';
-import { afterAll, beforeAll, onTestFinished, type TestContext } from 'vitest';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { type PostgresService, startPostgres } from '../../../tools/services/postgres.mjs';
 import { type RedisService, startRedis } from '../../../tools/services/redis.mjs';
+import { type Cleanup, temporaryFolder } from '../../support/folders.js';
 
 const STORES = { sqlite: SqliteStore, postgres: PostgresStore, redis: RedisStore };
 
 export type Kind = keyof typeof STORES;
 export const KINDS = ['sqlite', 'postgres', 'redis'] as const;
 export const SERVICES = ['postgres', 'redis'] as const;
-
-/** A test that runs beside others passes its own context. */
-type Cleanup = Pick<TestContext, 'onTestFinished'>;
-
-/** A folder that lasts as long as the test. */
-export function temporaryFolder(test: Cleanup = { onTestFinished }): string {
-  const folder = mkdtempSync(join(tmpdir(), 'behalf-durability-'));
-  test.onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /** A store that is closed when the test ends. */
 export function openStore(kind: Kind, location: string, test: Cleanup = { onTestFinished }): MemoryStore {
@@ -41,6 +30,6 @@ export function useServices() {
   afterAll(() => Promise.all(Object.values(services).map((service) => service.close())));
   /** The location of an empty store. */
   const newLocation = async (kind: Kind, test?: Cleanup): Promise<string> =>
-    kind === 'sqlite' ? join(temporaryFolder(test), 'behalf.db') : services[kind].createDatabase();
+    kind === 'sqlite' ? join(temporaryFolder({}, test), 'behalf.db') : services[kind].createDatabase();
   return { services, newLocation };
 }

@@ -6,7 +6,8 @@ import { fileURLToPath } from 'node:url';
 import type { RunResult, ScopeRules } from '@behalf/core';
 import type { Head } from '@behalf/core/spi';
 import { expect, type TestContext, vi } from 'vitest';
-import { type Kind, openStore, temporaryFolder } from './stores.js';
+import { temporaryFolder } from '../../support/folders.js';
+import { type Kind, openStore } from './stores.js';
 
 const WORKER = fileURLToPath(new URL('worker.mjs', import.meta.url));
 
@@ -32,8 +33,7 @@ export const linesOf = ({ receipt }: RunResult): string[] =>
 
 /** One store, the processes that share it, and a trace of what they really did. */
 export function newWorld(kind: Kind, location: string, context: TestContext) {
-  const folder = temporaryFolder(context);
-  writeFileSync(join(folder, 'trace'), '');
+  const folder = temporaryFolder({ trace: '' }, context);
 
   function start({ diskKiB, ...options }: WorkerOptions = {}) {
     const limit = diskKiB ? `ulimit -f ${diskKiB * 2};` : '';

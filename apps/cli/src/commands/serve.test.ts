@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { addressOf, Process, REPOSITORY, temporaryFolder, User } from '../../test/command.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { addressOf, Process, REPOSITORY, User } from '../../test/command.js';
 import { userWithModel } from '../../test/model.js';
 import { connect } from '../../test/socket.js';
 

@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
+import { listen } from '../../../../tests/support/http.js';
 import { User } from '../../test/command.js';
-import { listen } from '../../test/model.js';
 
 /** Stands for an Ollama that holds a cloud model, an embedding model and one that can call tools. */
 const ollamaListing = () =>
@@ -18,7 +18,7 @@ const ollamaListing = () =>
 
 describe('choosing a model', () => {
   it('takes a local model that can call tools, until another is remembered', async () => {
-    const user = new User({ OLLAMA_HOST: await ollamaListing() });
+    const user = new User({ OLLAMA_HOST: (await ollamaListing()).url });
     expect((await user.run('model')).stdout).toBe('ollama:small:1 (found in Ollama)\n');
     await user.run('model', 'anthropic:chosen');
     expect((await user.run('model')).stdout).toBe('anthropic:chosen (remembered)\n');
@@ -34,10 +34,10 @@ describe('choosing a model', () => {
   it('sends nothing to a vendor just because its key is set', async () => {
     let calls = 0;
     const vendor = await listen((_, response) => void response.end(String(++calls)));
-    const { status, stderr } = await new User({ OPENAI_API_KEY: 'sk-test-0123456789', OPENAI_BASE_URL: vendor }).run(
-      'run',
-      'Hi',
-    );
+    const { status, stderr } = await new User({
+      OPENAI_API_KEY: 'sk-test-0123456789',
+      OPENAI_BASE_URL: vendor.url,
+    }).run('run', 'Hi');
     expect({ status, calls }).toEqual({ status: 1, calls: 0 });
     expect(stderr).toMatch(/No model is connected.*OPENAI_API_KEY is set, so run `behalf model openai:/s);
   });

@@ -3,7 +3,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { User } from '../../test/command.js';
 import { type Reply, userWithModel } from '../../test/model.js';
 
-async function beating(script: Reply[], ...flags: string[]) {
+async function beating(script: Reply[] | (() => Reply), ...flags: string[]) {
   const user = await userWithModel(script);
   user.write('ada/IDENTITY.md', 'You are Ada.');
   user.write('ada/HEARTBEAT.md', '- Check the certificate.');
@@ -14,7 +14,8 @@ async function beating(script: Reply[], ...flags: string[]) {
 }
 
 it("reports a served persona's beat in a session of the console, and keeps none for a beat that found nothing", async () => {
-  const { user, server, client } = await beating(['HEARTBEAT_OK', 'The certificate expires tomorrow.']);
+  const replies = ['HEARTBEAT_OK', 'The certificate expires tomorrow.'];
+  const { user, server, client } = await beating(() => replies.shift() ?? 'HEARTBEAT_OK');
   await server.sees(/Heartbeat: The certificate expires tomorrow\./);
   user.write('ada/HEARTBEAT.md', '# Nothing to check');
   expect(user.requests[0]?.messages[0]?.content).toContain('Check the certificate.');

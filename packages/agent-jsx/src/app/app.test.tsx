@@ -56,7 +56,7 @@ test.each([
   [{ type: 'json_schema', schema: answer, name: 'response' }, 'json_schema'],
   [{ type: 'json_schema', schema: z.object({ answer: z.string() }) }, 'json_schema'],
   [z.object({ answer: z.string() }), 'json_schema'],
-])('a response format is sent and enforced', async (responseFormat, type) => {
+])('a response format is sent and enforced (%#)', async (responseFormat, type) => {
   const { session, model } = await opened(<Agent responseFormat={responseFormat} />, ['Yes.', '{"answer":"yes"}']);
   expect((await session.send('hi')).output).toEqual({ answer: 'yes' });
   expect(model.requests[0].responseFormat.type).toBe(type);
@@ -95,7 +95,7 @@ test.each([
   [agentComponent({ system: 'Summarise, short.' }), 'Summarise, short.'],
   [Summary, 'Summarise, plain.'],
   [<Summary tone="warm" />, 'Summarise, warm.'],
-])('ctx.spawn takes components and elements', async (child, prompt) => {
+])('ctx.spawn takes components and elements (%#)', async (child, prompt) => {
   const input = { messages: [{ role: 'user', content: 'Text.' }] };
   const run = async (_, { spawn }) => (await spawn(child, input)).text;
   const { session, model } = await opened(<Agent tools={[named('sum', { run })]} />, [call('sum'), 'Gist.', 'ok']);

@@ -30,7 +30,7 @@ test.each([
   [({ set }) => set(Number.NaN), 'cannot hold NaN'],
   [({ set }) => set(undefined), 'cannot hold undefined'],
   [({ set }) => [set([1]), set((list) => list.push(2))], 'not extensible'],
-])('a change that the journal could not keep is refused', async (change, why) => {
+])('a change that the journal could not keep is refused (%#)', async (change, why) => {
   const Root = () => {
     const [, set] = useSessionState('kept', null);
     return <Tool name="go" description="Goes" run={() => change({ set })} />;
@@ -80,7 +80,7 @@ test('an abort reaches a load', async () => {
   let signal;
   const Slow = () => useData('slow', (given) => new Promise(() => (signal = given)));
   const run = (await opened(Slow)).session.send('go');
-  await vi.waitFor(() => expect(signal).toBeDefined());
+  await expect.poll(() => signal).toBeDefined();
   run.abort();
   expect([(await run).status, signal.aborted]).toEqual(['interrupted', true]);
 });

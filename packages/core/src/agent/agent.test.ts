@@ -219,7 +219,7 @@ describe('the life cycle', () => {
     const agent = builder.idleTimeoutMs(10).build();
     await agent.chat('one');
     await expect.poll(() => agent.getHealthState()).toBe('suspended');
-    await agent.chat('two').catch(() => {});
+    await expect(agent.chat('two')).rejects.toThrow('down');
     expect(agent.getHealthState()).toBe('degraded');
     await agent.chat('three');
     expect([agent.getHealthState(), model.requests[2].messages.length]).toEqual(['healthy', 5]);

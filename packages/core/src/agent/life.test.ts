@@ -29,7 +29,7 @@ test('a toolset that opens after a stop in mid-start is closed', async () => {
   };
   const agent = base().tools(toolset).build();
   const started = agent.start();
-  await vi.waitUntil(() => connect);
+  await expect.poll(() => connect).toBeDefined();
   await agent.stop();
   connect();
   await started;
@@ -103,6 +103,6 @@ test('a store keeps no agent alive, and still offers its conversation', async ()
     return new WeakRef(agent);
   }
   const agent = await talk();
-  await expect.poll(() => runInNewContext('gc()') ?? agent.deref()?.id).toBeUndefined();
+  await expect.poll(() => runInNewContext('gc()') ?? agent.deref() === undefined).toBe(true);
   expect(await store.getHistory()).toHaveLength(2);
 });

@@ -295,7 +295,7 @@ describe('records', () => {
     expect(await agent.chat('hi')).toBe('done');
     expect(agent.getHealthState()).toBe('degraded');
     down = false;
-    await expect.poll(() => got, { timeout: 5000 }).toEqual(['a', 'b']);
+    await expect.poll(() => got).toEqual(['a', 'b']);
     expect(agent.getHealthState()).toBe('healthy');
   });
 

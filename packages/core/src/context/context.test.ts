@@ -209,18 +209,17 @@ describe("a store's conversation", () => {
 
   test('takes a message from inside a tool without splitting a call from its result', async () => {
     const store = new InMemoryStore();
-    await scripted(callThenSay(call('note')))
-      .builder.maxSteps(2)
-      .memoryStore(store)
+    await scripted([call('note'), 'done'])
+      .builder.memoryStore(store)
       .tools(spy('note', { run: () => store.addMessage('system', 'Noted') }))
       .build()
-      .chat('hi')
-      .catch(() => {});
-    expect((await store.getHistory()).slice(0, 4).map(({ role }) => role)).toEqual([
+      .chat('hi');
+    expect((await store.getHistory()).map(({ role }) => role)).toEqual([
       'user',
       'assistant',
       'tool',
       'system',
+      'assistant',
     ]);
   });
 });
@@ -256,7 +255,7 @@ describe('input that cannot fit', () => {
       .summarizeHistory(summarizer)
       .build();
     await agent.chat('remember me');
-    await agent.chat(words(900)).catch(() => {});
+    await expect(agent.chat(words(900))).rejects.toMatchObject({ code: 'CONTEXT_OVERFLOW' });
     expect([
       summarizer.requests,
       (await (await agent.session('conversation')).events()).filter(({ type }) => type === 'compaction'),

@@ -1,6 +1,5 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as core from '@behalf/core';
 import {
@@ -24,6 +23,7 @@ import { transformSync } from 'esbuild';
 import ts from 'typescript';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
 import { base, call, callThenSay, principal, spy } from '../../test/agents.js';
 import { comparable } from '../../test/journals.js';
 
@@ -31,7 +31,7 @@ const authority = { principal, authorityScope: AuthorityScope.unrestricted() };
 
 let folder;
 beforeEach(() => {
-  folder = mkdtempSync(join(tmpdir(), 'behalf-decorators-'));
+  folder = temporaryFolder();
   // Each text is its own only passage.
   const createIndex = () => {
     const found = [];
@@ -41,7 +41,6 @@ beforeEach(() => {
 });
 afterEach(() => {
   registry.reset();
-  rmSync(folder, { recursive: true });
 });
 
 function file(name, text) {

@@ -205,7 +205,8 @@ describe('the calls of a step', () => {
       .build()
       .run('hi');
     expect(log.slice(0, 3).sort()).toEqual(['free+', 'r1+', 'r2+']);
-    expect(log.slice(6)).toEqual(['w1+', 'w1-', 'r3+', 'r3-', 'w2+', 'w2-']);
+    // The unrated call holds up nothing, so it may end at any point.
+    expect(log.filter((each) => each !== 'free-').slice(5)).toEqual(['w1+', 'w1-', 'r3+', 'r3-', 'w2+', 'w2-']);
   });
 
   test('that read wait with a write that waits for approval', async () => {

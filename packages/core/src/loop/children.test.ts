@@ -133,12 +133,11 @@ describe('delegated authority', () => {
   const under = async (scope, configureChild?, configureRoot = (builder) => builder) => {
     const write = spy('write', { risk: 'READ_ONLY' });
     const builder = scripted(callThenSay(call('A', { prompt: 'go' }))).builder.authorityScope(scope);
-    return outcomes(
-      await configureRoot(builder)
-        .tools(child('A', write, configureChild).asTool())
-        .build()
-        .run('hi'),
-    );
+    const result = await configureRoot(builder)
+      .tools(child('A', write, configureChild).asTool())
+      .build()
+      .run('hi');
+    return [...outcomes(result), ...result.pending.map(({ name }) => `${name}:pending`)];
   };
 
   test('a read-only agent cannot write through a child', async () => {
@@ -167,7 +166,9 @@ describe('delegated authority', () => {
 
   test("a child's approver cannot answer what its parent's filter asks", async () => {
     const ask = (builder) => builder.toolCallFilter(({ name }) => (name === 'write' ? 'ask' : undefined));
-    expect(await under(AuthorityScope.unrestricted(), (builder) => builder.approver(() => true), ask)).toEqual([]);
+    expect(await under(AuthorityScope.unrestricted(), (builder) => builder.approver(() => true), ask)).toEqual([
+      'write:pending',
+    ]);
   });
 
   test.each(['CAUTIOUS', undefined])("a child cannot raise its parent's autonomy of %s", async (level) => {

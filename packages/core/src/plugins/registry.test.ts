@@ -1,18 +1,12 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BuiltInTool, LLMClientFactory, registry, setLogger } from '@behalf/core';
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { afterEach, expect, test } from 'vitest';
+import { put, temporaryFolder } from '../../../../tests/support/folders.js';
 import { base, scripted } from '../../test/agents.js';
 
-let root;
-beforeEach(() => {
-  root = mkdtempSync(join(tmpdir(), 'behalf-registry-'));
-});
 afterEach(() => {
   registry.reset();
   setLogger();
-  rmSync(root, { recursive: true });
 });
 
 const model = (name) =>
@@ -20,18 +14,11 @@ const model = (name) =>
 
 /** Installs packages, and lists those in `direct` as the application's dependencies. */
 function install(packages, direct = Object.keys(packages)) {
-  writeFileSync(
-    join(root, 'package.json'),
-    `\ufeff${JSON.stringify({ name: 'app', dependencies: Object.fromEntries([...direct, 'absent'].map((name) => [name, '*'])) })}`,
-  );
+  const dependencies = Object.fromEntries([...direct, 'absent'].map((name) => [name, '*']));
+  const root = temporaryFolder({ 'package.json': `\ufeff${JSON.stringify({ name: 'app', dependencies })}` });
   for (const [name, { source = model(name), ...behalf }] of Object.entries(packages)) {
-    const folder = join(root, 'node_modules', name);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(
-      join(folder, 'package.json'),
-      JSON.stringify({ name, behalf: { spi: 1, entry: './entry.mjs', provides: { model: ['acme'] }, ...behalf } }),
-    );
-    writeFileSync(join(folder, 'entry.mjs'), source);
+    const manifest = { name, behalf: { spi: 1, entry: './entry.mjs', provides: { model: ['acme'] }, ...behalf } };
+    put(join(root, 'node_modules', name), { 'package.json': JSON.stringify(manifest), 'entry.mjs': source });
   }
   registry.setRoot(root);
 }

@@ -99,14 +99,17 @@ describe.each(Object.keys(protocols))('%s', (protocol) => {
     expect(sockets.size).toBe(1);
   });
 
-  test('serialises a message and a tool once', async () => {
+  test('serialises a message and a tool for the first request only', async () => {
     const toJSON = vi.fn(() => 'Oslo');
     const messages = [user('a'), ...toolStep('a')];
     messages[1].content[0].input.city = { toJSON };
     const tools = [{ ...weather, parameters: { ...weather.parameters, title: { toJSON } } }];
     const { model, requests } = await modelOn(protocol);
-    for (const _ of [1, 2, 3]) await model.generate({ messages: [...messages], tools });
-    expect(toJSON).toHaveBeenCalledTimes(2);
+    await model.generate({ messages, tools });
+    expect(requests[0].body.match(/Oslo/g)).toHaveLength(2);
+    toJSON.mockClear();
+    for (const _ of [1, 2]) await model.generate({ messages: [...messages], tools });
+    expect(toJSON).not.toHaveBeenCalled();
     expect(requests[2].body).toBe(requests[0].body);
   });
 

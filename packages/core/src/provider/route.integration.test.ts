@@ -91,9 +91,10 @@ test.each(['NO_PROXY', 'no_proxy'])('%s goes round the proxy', async (variable) 
   expect(proxied).toEqual([]);
 });
 
-test.each(['http://proxy.invalid:3128', 'socks5://127.0.0.1:1'])(
+test.each(['http://proxy.invalid', 'socks5://127.0.0.1'])(
   'a server on this machine is not sought through %s',
-  async (HTTP_PROXY) => {
-    expect(await askTwice(`http://127.0.0.1:${portOf(plain)}`, { HTTP_PROXY })).toBe('ok');
+  async (host) => {
+    expect(await askTwice(`http://127.0.0.1:${portOf(plain)}`, { HTTP_PROXY: `${host}:${portOf(proxy)}` })).toBe('ok');
+    expect(proxied).toEqual([]);
   },
 );

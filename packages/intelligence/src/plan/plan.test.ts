@@ -1,10 +1,10 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { AuthorityScope, InMemoryStore, ToolRegistry } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { AutoTeamBuilder, plugin, selectTopology, TeamSpec } from '@behalf/intelligence';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
 import { builderOn, call, configsOf, promptOf, specOf, spy, subTasksOf } from '../../test/members.js';
 
 const CHAIN = { find: [], write: ['find'] };
@@ -145,8 +145,7 @@ describe('TeamSpec', () => {
   });
 
   it('is saved and loaded, also from Windows, and names a misspelt key', async () => {
-    const folder = await mkdtemp(join(tmpdir(), 'behalf-plan-'));
-    onTestFinished(() => rm(folder, { recursive: true }));
+    const folder = temporaryFolder();
     const [path, spec] = [join(folder, 'plan.json'), specOf(CHAIN, 'DEBATE')];
     await spec.save(path);
     const text = await readFile(path, 'utf8');

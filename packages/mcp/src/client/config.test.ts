@@ -1,15 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readMcpConfig } from '@behalf/mcp';
-import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
+import { afterEach, expect, it, vi } from 'vitest';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
 
-function read(text: string) {
-  const folder = mkdtempSync(join(tmpdir(), 'behalf-mcp-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  writeFileSync(join(folder, 'mcp.json'), text);
-  return readMcpConfig(join(folder, 'mcp.json'));
-}
+const read = (text: string) => readMcpConfig(join(temporaryFolder({ 'mcp.json': text }), 'mcp.json'));
 
 afterEach(() => vi.unstubAllEnvs());
 

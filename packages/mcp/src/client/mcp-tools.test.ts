@@ -1,11 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { setLogger } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { type McpOptions, mcpTools } from '@behalf/mcp';
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { listen } from '../../../../tests/support/http.js';
+import { isRunning } from '../../../../tests/support/processes.js';
 import { builderWith, trusting } from '../../test/agents.js';
 
 const server = {
@@ -18,7 +18,6 @@ function open(options?: McpOptions) {
   const toolset = mcpTools({ mcpServers: { s: server } }, options);
   return { toolset, agent: trusting(toolset) };
 }
-const isRunning = (pid: string) => /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString());
 
 beforeAll(() => setLogger((_, { message }) => warnings.push(message)));
 afterAll(() => setLogger());
@@ -101,7 +100,7 @@ it('ends the server and its own children when the agent stops, even if they igno
   const pids = String(await agent.executeAction('s__pids', {})).split(' ');
   expect(pids.map(isRunning)).toEqual([true, true]);
   await agent.stop();
-  await vi.waitFor(() => expect(pids.map(isRunning)).toEqual([false, false]), 5000);
+  await expect.poll(() => pids.map(isRunning)).toEqual([false, false]);
 });
 
 it.each([
@@ -111,24 +110,18 @@ it.each([
     /Bad key \[hidden\]/,
   ],
   [{ command: 'sh', cwd: '/no/such/folder' }, /its cwd "\/no\/such\/folder"/],
-  [{ command: 'sh', args: ['-c', 'cat > /dev/null'] }, /timed out/i],
-])('says why %j did not start', async (s, message) => {
-  await expect(mcpTools({ mcpServers: { s } }, { connectTimeout: 1000 }).tools()).rejects.toThrow(message);
+  [{ command: 'sh', args: ['-c', 'cat > /dev/null'] }, /timed out/i, { connectTimeout: 300 }],
+])('says why %j did not start', async (s, message, options = {}) => {
+  await expect(mcpTools({ mcpServers: { s } }, options).tools()).rejects.toThrow(message);
 });
 
 /** A server that opens a stream for each request, and never says anything on it. */
-async function silentServer() {
-  const http = createServer((_, response) =>
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(':\n\n'),
-  );
-  await once(http.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => http.close().closeAllConnections());
-  return { http, url: `http://127.0.0.1:${http.address().port}/mcp` };
-}
+const silentServer = () =>
+  listen((_, response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write(':\n\n'));
 
 it.each(['http', 'sse'])('gives up on a silent %s server, when the time is up or the agent stops', async (type) => {
-  const { http, url } = await silentServer();
-  const config = { mcpServers: { s: { type, url } } };
+  const { server: http, url } = await silentServer();
+  const config = { mcpServers: { s: { type, url: `${url}/mcp` } } };
   await expect(mcpTools(config, { connectTimeout: 300 }).tools()).rejects.toThrow(/timed out/);
 
   const agent = trusting(mcpTools(config, { connectTimeout: 0 }));

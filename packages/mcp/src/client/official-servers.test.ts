@@ -1,10 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { scriptedModel } from '@behalf/core/testing';
@@ -12,6 +8,8 @@ import { mcpTools } from '@behalf/mcp';
 import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
 import { createServer as everything } from '@modelcontextprotocol/server-everything/dist/server/index.js';
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { listen } from '../../../../tests/support/http.js';
 import { builderWith, trusting } from '../../test/agents.js';
 
 const official = (name: string, ...args: string[]) => ({
@@ -42,12 +40,12 @@ it('uses server-everything: text, images, links, bad input, its environment and 
   const signal = AbortSignal.timeout(200);
   await expect(
     agent.executeAction('e__trigger-long-running-operation', { duration: 600 }, { signal }),
-  ).rejects.toThrow();
+  ).rejects.toMatchObject({ code: 'INTERRUPTED' });
   expect(await agent.executeAction('e__echo', { message: 'still here' })).toBe('Echo: still here');
 });
 
 it('uses server-filesystem, where a write waits for approval and a refusal is a failure', async () => {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'behalf-mcp-')));
+  const folder = temporaryFolder();
   const path = join(folder, 'note.txt');
   const tools = mcpTools(
     { mcpServers: { fs: official('server-filesystem', folder) } },
@@ -61,7 +59,7 @@ it('uses server-filesystem, where a write waits for approval and a refusal is a 
     { text: 'Done' },
   ]);
   const agent = builderWith(tools).llm(model).build();
-  onTestFinished(() => agent.stop().then(() => rmSync(folder, { recursive: true })));
+  onTestFinished(() => agent.stop());
 
   const { pending } = await agent.run('Write a note');
   expect(pending).toMatchObject([{ name: 'fs__write_file' }]);
@@ -74,7 +72,7 @@ it('uses server-filesystem, where a write waits for approval and a refusal is a 
 it('uses server-everything over HTTP, and opens a new session when the server has forgotten its own', async () => {
   // Its own launcher listens on every interface, so it is mounted here on loopback.
   const sessions = new Map<unknown, NodeStreamableHTTPServerTransport>();
-  const http = createServer(async (request, response) => {
+  const { url } = await listen(async (request, response) => {
     const body = request.method === 'POST' ? await json(request) : undefined;
     if (body?.params?.arguments?.message === 'late') return response.writeHead(401).end('The token has expired.');
     const id = request.headers['mcp-session-id'];
@@ -85,13 +83,9 @@ it('uses server-everything over HTTP, and opens a new session when the server ha
     });
     await everything().server.connect(transport);
     return transport.handleRequest(request, response, body);
-  }).listen(0, '127.0.0.1');
-  await once(http, 'listening');
-  onTestFinished(() => http.close().closeAllConnections());
+  });
 
-  const agent = trusting(
-    mcpTools({ mcpServers: { e: { url: `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp` } } }),
-  );
+  const agent = trusting(mcpTools({ mcpServers: { e: { url: `${url}/mcp` } } }));
   expect(await agent.executeAction('e__echo', { message: 'one' })).toBe('Echo: one');
   sessions.clear();
   expect(await agent.executeAction('e__echo', { message: 'two' })).toBe('Echo: two');

@@ -104,9 +104,9 @@ describe.each(['legacy', 'auto'] as const)('the official client, with %s negotia
     expect(await call('wait')).toMatchObject(failed(/authority/));
     await expect(call('none')).rejects.toThrow('no tool "none"');
     expect(ran).toEqual([]);
-    await vi.waitFor(() =>
-      expect(liabilitySink.records).toContainEqual(expect.objectContaining({ action: 'price', outcome: 'ok' })),
-    );
+    await expect
+      .poll(() => liabilitySink.records)
+      .toContainEqual(expect.objectContaining({ action: 'price', outcome: 'ok' }));
   });
 
   it('aborts a tool by cancelling its call', async () => {

@@ -2,7 +2,8 @@ import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { composeSoul, initPersona, inspectPersona } from '@behalf/personas';
 import { expect, test } from 'vitest';
-import { folder, logged, read, write } from '../../test/folders.js';
+import { put } from '../../../../tests/support/folders.js';
+import { folder, logged, read } from '../../test/folders.js';
 
 const MIB = 1024 * 1024;
 
@@ -39,7 +40,7 @@ test('loads one of two names that differ in case, and reports the other with its
 test('keeps the last rule of a file at the limit, and refuses a file past it', () => {
   const dir = folder({ 'AGENTS.md': 'Last rule.'.padStart(2 * MIB, 'x') });
   expect(composeSoul(dir).endsWith('Last rule.')).toBe(true);
-  write(dir, { 'AGENTS.md': 'x'.repeat(2 * MIB + 1) });
+  put(dir, { 'AGENTS.md': 'x'.repeat(2 * MIB + 1) });
   expect(() => composeSoul(dir)).toThrow(/AGENTS\.md.*2097153 bytes.*2 MiB/);
 });
 
@@ -57,7 +58,7 @@ test('names a file that is not UTF-8, is a folder, is a broken link, or leads to
   const dir = folder();
   symlinkSync('../.env', join(dir, 'SOUL.md'));
   expect(() => composeSoul(dir)).toThrow(/SOUL.md.*broken link/);
-  write(dir, { '../.env': 'KEY=1' });
+  put(dir, { '../.env': 'KEY=1' });
   expect(() => composeSoul(dir)).toThrow(/SOUL.md.*secrets file/);
 });
 

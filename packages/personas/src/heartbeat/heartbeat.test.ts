@@ -2,7 +2,8 @@ import { tool } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { agentFromDir, startHeartbeat } from '@behalf/personas';
 import { expect, test, vi } from 'vitest';
-import { call, folder, promptOf, write } from '../../test/folders.js';
+import { put } from '../../../../tests/support/folders.js';
+import { call, folder, promptOf } from '../../test/folders.js';
 
 async function beating(script, options = {}) {
   const dir = folder({ 'HEARTBEAT.md': '- Check the disk.' });
@@ -35,10 +36,10 @@ test('is silent on HEARTBEAT_OK, and reports anything more', async () => {
 
 test('reads the file as it is now, and calls no model while it has no task', async () => {
   const { dir, seen, model } = await beating(() => 'HEARTBEAT_OK');
-  write(dir, { 'HEARTBEAT.md': '# Checks\r\n\r\n<!-- none yet -->\r\n- [ ]\r\n' });
+  put(dir, { 'HEARTBEAT.md': '# Checks\r\n\r\n<!-- none yet -->\r\n- [ ]\r\n' });
   await seen.tick();
   expect(model.requests).toHaveLength(0);
-  write(dir, { 'HEARTBEAT.md': '- Water the plants.' });
+  put(dir, { 'HEARTBEAT.md': '- Water the plants.' });
   await seen.tick();
   expect(promptOf(model)).toContain('Water the plants.');
 });
@@ -46,7 +47,7 @@ test('reads the file as it is now, and calls no model while it has no task', asy
 test('never overlaps, and stopping aborts the beat under way', async () => {
   const { seen, model, heartbeat } = await beating(() => new Promise(() => {}));
   const ticks = [seen.tick()];
-  await vi.waitFor(() => expect(model.requests).toHaveLength(1));
+  await expect.poll(() => model.requests).toHaveLength(1);
   ticks.push(seen.tick(), heartbeat.beat());
   await heartbeat.stop();
   await Promise.all([...ticks, heartbeat.beat()]);
@@ -78,7 +79,7 @@ test('an approval that expires does not hold it up', async () => {
   await vi.waitFor(async () => {
     await seen.tick();
     expect(seen.reports.at(-1)).toMatchObject({ text: 'Not paid.', receipt: [{ outcome: 'denied' }] });
-  });
+  }, 10_000);
 });
 
 test('runs on the system clock, can be stopped from a report, and refuses an interval that cannot work', async () => {

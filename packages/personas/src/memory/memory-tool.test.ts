@@ -5,7 +5,8 @@ import { scriptedModel } from '@behalf/core/testing';
 import { agentFromDir } from '@behalf/personas';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { folder, read, write } from '../../test/folders.js';
+import { put } from '../../../../tests/support/folders.js';
+import { folder, read } from '../../test/folders.js';
 
 async function persona(files = {}, options = {}) {
   const dir = folder({ 'SOUL.md': 'Calm.', ...files });
@@ -75,7 +76,7 @@ test('adding an entry and removing it leaves any file byte for byte', async () =
   await fc.assert(
     fc.asyncProperty(fc.array(line), fc.constantFrom('\n', '\r\n'), line, async (lines, eol, note) => {
       const before = lines.map((each) => each + eol).join('');
-      write(dir, { 'MEMORY.md': before });
+      put(dir, { 'MEMORY.md': before });
       await memory(add(`<<${note}>>`));
       await memory(remove(`<<${note}>>`));
       expect(read(dir)).toBe(before);

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { scriptedModel } from '@behalf/core/testing';
 import { agentFromDir, inspectPersona } from '@behalf/personas';
 import { expect, test } from 'vitest';
-import { call, folder, logged, promptOf, toolsOf, write } from '../../test/folders.js';
+import { put } from '../../../../tests/support/folders.js';
+import { call, folder, logged, promptOf, toolsOf } from '../../test/folders.js';
 
 const PDF = '---\nname: pdf\ndescription: Fills in forms.\nallowed-tools: shell\n---\n\nRead references/forms.md.\n';
 const files = { 'SOUL.md': 'Calm.', 'skills/pdf/SKILL.md': PDF, 'skills/pdf/references/forms.md': 'Use ink.' };
@@ -27,7 +28,7 @@ test('a new skill reaches new sessions only', async () => {
   const model = scriptedModel(() => 'ok');
   const agent = await agentFromDir(dir, { model });
   await agent.chat('hi');
-  write(dir, files);
+  put(dir, files);
   await agent.chat('hi');
   await agent.run('hi');
   expect([toolsOf(model, 1), toolsOf(model, 2)]).toEqual([['memory'], ['memory', 'skill']]);

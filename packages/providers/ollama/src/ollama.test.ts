@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { listOllamaModels, ollama } from '@behalf/ollama';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { ask, bodyOf, modelOn, ndjson, serve, toolStep, user, weather } from '../../../core/test/provider/wire.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -88,6 +88,7 @@ test('a server that is not running, and a model that is not there, each get one 
   await expect(listOllamaModels({ baseURL: stopped.url })).rejects.toThrow(advice);
 
   const log = vi.spyOn(console, 'log');
+  onTestFinished(() => log.mockRestore());
   const { model } = await modelOn('ollama', [(response) => response.writeHead(404).end('not\nfound')]);
   await expect(model.generate(ask)).rejects.toThrow(/^[^\n]*`ollama pull m`[^\n]*$/);
   expect(log).not.toHaveBeenCalled();

@@ -39,7 +39,7 @@ test('a rare word, or one that the query repeats, counts for more', async () => 
   expect((await ids(index, 'pear plum plum'))[0]).toBe('plum');
 });
 
-test.each([{}, LOG])('finds the subject of a chatty question', async (others) => {
+test.each([{}, LOG])('finds the subject of a chatty question (%#)', async (others) => {
   const index = await indexOfTexts({ ...others, ...HELP });
   expect(await ids(index, 'Hi! Could you please tell me what your refund policy is? Thanks')).toEqual(['refunds']);
 });

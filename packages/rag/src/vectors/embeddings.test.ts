@@ -1,6 +1,7 @@
 import { HybridIndex } from '@behalf/rag';
 import { expect, test } from 'vitest';
-import { folderOf, ids, indexOfTexts, paths, times } from '../../test/setting.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { ids, indexOfTexts, paths, times } from '../../test/setting.js';
 
 const TOPICS = [/car|automobile/, /dog|puppy/, /volcano/];
 
@@ -73,7 +74,7 @@ test('a failure midway changes nothing, and the next attempt embeds only the res
 
 test('a scan that the embedder broke off is finished by the next', async () => {
   const embedder = Object.assign(scriptedEmbedder(), { failsOn: /dog 70/ as RegExp | undefined });
-  const root = await folderOf(Object.fromEntries(times(80, (n) => [`${100 + n}.txt`, `dog ${n}`])));
+  const root = temporaryFolder(Object.fromEntries(times(80, (n) => [`${100 + n}.txt`, `dog ${n}`])));
   const index = new HybridIndex({ embedder });
   await expect(index.indexDirectory(root)).rejects.toThrow(/429/);
   expect(await paths(index, 'puppy')).toHaveLength((await index.listDocuments()).length);
@@ -96,7 +97,7 @@ test('an abort ends a scan whose embedder hangs, and frees the index', async () 
   const controller = new AbortController();
   const embed = () => new Promise<never>(() => controller.abort());
   const index = new HybridIndex({ embedder: { id: 'test:hangs', embed } });
-  const scan = index.indexDirectory(await folderOf({ 'a.txt': 'dog' }), { signal: controller.signal });
+  const scan = index.indexDirectory(temporaryFolder({ 'a.txt': 'dog' }), { signal: controller.signal });
   await expect(scan).rejects.toMatchObject({ name: 'AbortError' });
   expect(await index.removeDocument('a')).toBe(false);
 });

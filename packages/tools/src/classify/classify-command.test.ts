@@ -55,7 +55,7 @@ it('reads the words of a low line as Bash does', async () => {
     const command = `printf '<%s>' ${words}`;
     if ((await classifyCommand(command, { root })) !== 'READ_ONLY') continue;
     expect(await call('shell', { command }), command).toBe(
-      execFileSync('bash', ['-c', command], { cwd: root }).toString(),
+      execFileSync('bash', ['--norc', '-c', command], { cwd: root }).toString(),
     );
     compared++;
   }

@@ -5,7 +5,8 @@ import { AuthorityScope } from '@behalf/core';
 import { fileTools } from '@behalf/tools';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { builderWith, driver, PNG, pdf, put, read, requestFor, workspace } from '../../test/workspace.js';
+import { put } from '../../../../tests/support/folders.js';
+import { builderWith, driver, PNG, pdf, read, requestFor, workspace } from '../../test/workspace.js';
 
 function open(files: Parameters<typeof workspace>[0]) {
   const root = workspace(files);

@@ -2,8 +2,9 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { classifyCommand, gitTools, shellTools } from '@behalf/tools';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { put } from '../../../../tests/support/folders.js';
 import { serve } from '../../test/site.js';
-import { builderWith, driver, git, put, read, repository, requestFor, workspace } from '../../test/workspace.js';
+import { builderWith, driver, git, read, repository, requestFor, workspace } from '../../test/workspace.js';
 
 /** Reads go through the default policy, so each one also shows that it needs no approval. */
 function open(root: string) {

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type SandboxOptions, shellTools } from '@behalf/tools';
 import { expect, it } from 'vitest';
+import { put } from '../../../../tests/support/folders.js';
 import { serve } from '../../test/site.js';
-import { driver, put, read, repository, workspace } from '../../test/workspace.js';
+import { driver, read, repository, workspace } from '../../test/workspace.js';
 
 function sandboxed(root: string, sandbox: true | SandboxOptions = true) {
   const { call } = driver(shellTools({ root, sandbox }));

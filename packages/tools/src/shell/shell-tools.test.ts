@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { type ShellOptions, shellTools } from '@behalf/tools';
 import { rgPath } from '@vscode/ripgrep';
 import { afterEach, expect, it, vi } from 'vitest';
-import { builderWith, driver, isRunning, read, requestFor, workspace } from '../../test/workspace.js';
+import { isRunning } from '../../../../tests/support/processes.js';
+import { builderWith, driver, read, requestFor, workspace } from '../../test/workspace.js';
 
 function open(files = {}, options: ShellOptions = {}) {
   const root = workspace(files);

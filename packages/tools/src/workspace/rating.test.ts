@@ -4,8 +4,9 @@ import { InMemoryStore } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { fileTools, gitTools, shellTools, utilityTools } from '@behalf/tools';
 import { expect, it } from 'vitest';
+import { put } from '../../../../tests/support/folders.js';
 import { callThenSay, outcomes } from '../../../core/test/agents.js';
-import { builderWith, git, put, read, repository } from '../../test/workspace.js';
+import { builderWith, git, read, repository } from '../../test/workspace.js';
 
 /** Makes a call that is allowed, with `change` happening between the gate's rating and the run. */
 function callAfter(root: string, change: () => void, name: string, input: object) {
