@@ -12,6 +12,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import WebSocket from 'ws';
+import { median, printHead, printRow } from '../figures.mjs';
 
 const options = { rounds: { type: 'string', default: '9' }, files: { type: 'string', default: '100,1000,10000' } };
 const { values } = parseArgs({ options, strict: false });
@@ -108,12 +109,11 @@ try {
       note(`\`behalf serve\` on ${files.toLocaleString('en')} files: the first turn ends`, answered);
     }
   }
-  const median = (name) => times.get(name).toSorted((a, b) => a - b)[Math.floor(times.get(name).length / 2)];
-  console.log(`Elapsed milliseconds from starting the process; the median of ${values.rounds} interleaved rounds.\n`);
-  console.log('| Measure | Time | Over bare Node |\n| --- | ---: | ---: |');
-  for (const name of times.keys()) {
-    console.log(`| ${name} | ${median(name).toFixed(0)} | ${(median(name) - median('Bare Node')).toFixed(0)} |`);
-  }
+  const medianOf = (name) => median(times.get(name));
+  console.log(`Elapsed milliseconds from starting the process; the median of ${values.rounds} interleaved rounds.`);
+  printHead('Measure', 'Time', 'Over bare Node');
+  for (const name of times.keys())
+    printRow(name, medianOf(name).toFixed(0), (medianOf(name) - medianOf('Bare Node')).toFixed(0));
 } finally {
   model.close();
   rmSync(root, { recursive: true, force: true });

@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { order, Site, until } from '../../../packages/cluster/test/site.mjs';
 import { startPostgres } from '../../services/postgres.mjs';
 import { startRedis } from '../../services/redis.mjs';
+import { printTable } from '../figures.mjs';
 import { readMeters, usedPer } from './meters.mjs';
 
 const [postgres, redis] = await Promise.all([startPostgres(), startRedis({ appendonly: 'no' })]);
@@ -20,11 +21,6 @@ async function newSite() {
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const quantile = (numbers, share) => numbers.toSorted((a, b) => a - b)[Math.floor((numbers.length - 1) * share)];
 const figure = (number) => Number(number.toPrecision(3)).toLocaleString('en');
-
-function table(head, rows) {
-  for (const row of [head, head.map(() => '---'), ...rows]) console.log(`| ${row.join(' | ')} |`);
-  console.log();
-}
 
 async function turn(session, what) {
   const { status, receipt } = await session.chat(order(what));
@@ -64,7 +60,7 @@ async function latency() {
     const [one, many] = samples.map((each) => quantile(each, 0.5));
     rows.push([name, ...[one, many, many - one, quantile(samples[1], 0.95)].map((ms) => `${figure(ms)} ms`)]);
   }
-  table(['First token, median', 'One server on PostgreSQL', 'Cluster', 'Added', 'Cluster, p95'], rows.slice(1));
+  printTable(['First token, median', 'One server on PostgreSQL', 'Cluster', 'Added', 'Cluster, p95'], rows.slice(1));
 }
 
 async function takeover() {
@@ -92,7 +88,7 @@ async function takeover() {
     }
     rows.push([count, ...[0.5, 1].map((share) => `${figure(quantile(samples, share))} s`)]);
   }
-  table(['Turns on the killed worker', 'Until the last has ended elsewhere, median of 3', 'Slowest'], rows);
+  printTable(['Turns on the killed worker', 'Until the last has ended elsewhere, median of 3', 'Slowest'], rows);
 }
 
 async function metered(concurrency) {
@@ -140,7 +136,7 @@ async function turns() {
     );
     columns.push(usedPer(sessions.length * rounds, before, await read()));
   }
-  table(
+  printTable(
     ['For each turn of 200 words', 'A reply', 'A call and a reply', 'A reply streamed over 4 s'],
     useRows(columns.slice(1)),
   );
@@ -166,9 +162,9 @@ async function sessions() {
   const after = await read();
   await Promise.all(running);
   const perSecond = usedPer((RUNNING * (after.at - before.at)) / 1000, before, after);
-  table(['For each running turn', 'Each second'], useRows([perSecond]));
+  printTable(['For each running turn', 'Each second'], useRows([perSecond]));
   const [idle, busy] = [usedPer(IDLE, empty, attached), usedPer(RUNNING, attached, after)];
-  table(
+  printTable(
     ['Memory, bytes', 'An attached session', 'A running turn, besides'],
     [
       ['Redis', figure(idle.redisMemory), figure(busy.redisMemory)],

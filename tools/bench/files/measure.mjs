@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { cpuMs, median } from '../figures.mjs';
 import { contenders } from './contenders.mjs';
 import { pathOf, RARE } from './tree.mjs';
 
@@ -11,9 +12,9 @@ const tools = await contenders[name](root);
 
 /** Milliseconds of CPU, with that of finished children, which Linux counts in ticks of 10 ms. */
 function cpu() {
-  const { user, system } = process.cpuUsage();
+  const own = cpuMs();
   const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ');
-  return (user + system) / 1000 + (Number(fields[13]) + Number(fields[14])) * 10;
+  return own + (Number(fields[13]) + Number(fields[14])) * 10;
 }
 
 const someFile = (call) => (call * 7919) % files;
@@ -45,7 +46,6 @@ const ROUNDS = 3;
 /** Long enough for the ticks in which a child's CPU is counted to make little difference. */
 const ROUND_MS = 500;
 const SLOW_MS = 10_000;
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1];
 
 async function time(fewest, run) {
   const rounds = [];

@@ -1,27 +1,18 @@
-const ROUNDS = 7;
+import { cpuMs, median } from '../figures.mjs';
 
-const cpuMicros = () => {
-  const { user, system } = process.cpuUsage();
-  return user + system;
-};
+const ROUNDS = 7;
 
 /** The median CPU time of each job in microseconds. The jobs take turns, and the first round only warms them up. */
 export async function sideBySide(jobs, repeats) {
   const samples = jobs.map(() => []);
   for (let round = 0; round <= ROUNDS; round++) {
     for (const [index, job] of jobs.entries()) {
-      const start = cpuMicros();
+      const start = cpuMs();
       for (let count = 0; count < repeats; count++) await job();
-      if (round > 0) samples[index].push((cpuMicros() - start) / repeats);
+      if (round > 0) samples[index].push((1000 * (cpuMs() - start)) / repeats);
     }
   }
-  return samples.map((times) => times.sort((a, b) => a - b)[ROUNDS >> 1]);
-}
-
-export function printTable(head, rows) {
-  const cell = (value) => (typeof value === 'number' ? value.toFixed(0) : value);
-  for (const row of [head, head.map(() => '---'), ...rows]) console.log(`| ${row.map(cell).join(' | ')} |`);
-  console.log();
+  return samples.map(median);
 }
 
 /** A model that calls `look` until the last of its steps, and remembers only its last request. */

@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { agentFromDir } from '@behalf/personas';
+import { printTable } from '../figures.mjs';
 import { builtLike, turnOf } from './baseline.mjs';
-import { instantModel, printTable, sideBySide } from './measure.mjs';
+import { instantModel, sideBySide } from './measure.mjs';
 
 const FILES = ['AGENTS', 'SOUL', 'IDENTITY', 'USER', 'TOOLS', 'HEARTBEAT', 'MEMORY'];
 
@@ -43,7 +44,7 @@ async function row(dir, scale) {
     20,
   );
   assert.equal(readFileSync(join(dir, 'MEMORY.md'), 'utf8'), before);
-  return [`${Math.round(prompt.length / 1000)} KB, ${5 * scale} skills`, ...turns, twoWrites / 2];
+  return [`${Math.round(prompt.length / 1000)} KB, ${5 * scale} skills`, ...[...turns, twoWrites / 2].map(Math.round)];
 }
 
 export async function personas() {

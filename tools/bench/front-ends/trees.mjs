@@ -11,8 +11,9 @@ import {
 } from '@behalf/agent-jsx';
 import { jsx } from '@behalf/agent-jsx/jsx-runtime';
 import { tool } from '@behalf/core';
+import { printTable } from '../figures.mjs';
 import { builtLike, turnOf } from './baseline.mjs';
-import { instantModel, printTable, sideBySide } from './measure.mjs';
+import { instantModel, sideBySide } from './measure.mjs';
 
 const STEPS = 10;
 const Tone = createContext('plainly');
@@ -55,7 +56,7 @@ export async function trees() {
       assert.match(model.request.messages[0].content, new RegExp(`Rule ${size - 2}: answer plainly`));
       const offered = [look, ...tools.filter((each) => model.request.tools.some((spec) => spec.name === each.name))];
       const [built, rendered] = await sideBySide([turnOf(builtLike(model, offered), STEPS), turn], 10_000 / size);
-      rows.push([name, size, built / STEPS, rendered / STEPS, (rendered - built) / STEPS]);
+      rows.push([name, size, ...[built, rendered, rendered - built].map((micros) => Math.round(micros / STEPS))]);
     }
   }
   printTable(['Tree', 'Components', 'Builder, µs CPU a step', 'JSX', 'Added'], rows);

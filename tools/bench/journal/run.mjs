@@ -10,6 +10,7 @@ import { parseArgs, promisify } from 'node:util';
 import { MemoryStore } from '@behalf/core';
 import { startPostgres } from '../../services/postgres.mjs';
 import { startRedis } from '../../services/redis.mjs';
+import { median, printHead, printRow } from '../figures.mjs';
 import { ACTION, agentOn, CHAT, copyInto, entriesOf, openStore } from './workload.mjs';
 
 const { values } = parseArgs({ options: { sessions: { type: 'string', default: '100000' } }, strict: false });
@@ -18,7 +19,6 @@ const REOPEN = fileURLToPath(new URL('reopen.mjs', import.meta.url));
 
 const count = (number) => Math.round(number).toLocaleString('en');
 const millis = (ms) => `${Number(ms.toPrecision(3)).toLocaleString('en')} ms`;
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 async function timed(work) {
   const start = performance.now();
@@ -112,7 +112,7 @@ async function traffic({ journal }, name, input) {
   commits.length = 0;
   await turn(session, input);
   const bytes = commits.flat().reduce((sum, entry) => sum + Buffer.byteLength(JSON.stringify(entry)) + 64, 0);
-  return `| ${name} | ${commits.length} | ${commits.flat().length} | ${count(bytes)} |`;
+  return [name, commits.length, commits.flat().length, count(bytes)];
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'behalf-bench-'));
@@ -129,13 +129,13 @@ try {
     }
     await store.close();
   }
-  console.log('| Median | SQLite | PostgreSQL | Redis |\n| --- | ---: | ---: | ---: |');
-  for (const [row, cells] of table) console.log(`| ${row} | ${cells.join(' | ')} |`);
+  printHead('Median', 'SQLite', 'PostgreSQL', 'Redis');
+  for (const [row, cells] of table) printRow(row, ...cells);
 
   const store = await openStore('sqlite', locations.sqlite);
-  console.log('\n| Turn | Synced commits | Entries | Bytes, with hashes |\n| --- | ---: | ---: | ---: |');
-  console.log(await traffic(store, 'A reply', CHAT));
-  console.log(await traffic(store, 'A tool call and a reply', ACTION));
+  printHead('Turn', 'Synced commits', 'Entries', 'Bytes, with hashes');
+  printRow(...(await traffic(store, 'A reply', CHAT)));
+  printRow(...(await traffic(store, 'A tool call and a reply', ACTION)));
   await store.close();
 } finally {
   await Promise.all([postgres.close(), redis.close()]);

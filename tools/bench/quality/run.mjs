@@ -3,6 +3,7 @@
 import { parseArgs } from 'node:util';
 import { AgentBuilder, AuthorityScope, LLMClientFactory, LocalIdentityProvider, registry } from '@behalf/core';
 import { AutoTeamBuilder, plugin } from '@behalf/intelligence';
+import { printTable } from '../figures.mjs';
 import { gradePlan, TASKS, toolRegistry } from './plans.mjs';
 import { KINDS, numberIn, problemsOf } from './problems.mjs';
 
@@ -31,9 +32,6 @@ const llm = Object.create(client, {
     },
   },
 });
-const table = (columns, rows) =>
-  console.log([columns, columns.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n'));
-
 /** A model that cannot be reached has not been measured, so only its own mistakes are scored. */
 function tolerate(error) {
   if (!['INVALID_PLAN', 'STEP_LIMIT', 'REPEATED_FAILURE', 'OUTPUT_LIMIT', 'MODEL_REFUSED'].includes(error.code))
@@ -48,8 +46,8 @@ for (const expected of TASKS) {
   grades.push(spec ? { valid: true, direct: calls === 2, ...gradePlan(spec, expected) } : {});
 }
 const share = (field) => `${grades.filter((grade) => grade[field]).length}/${grades.length}`;
-console.log(`Plans by ${BEHALF_MODEL}, against model-labelled tasks.\n`);
-table(
+console.log(`Plans by ${BEHALF_MODEL}, against model-labelled tasks.`);
+printTable(
   ['Valid', 'In two calls', 'Every needed tool', 'No other tool', 'In order'],
   [['valid', 'direct', 'complete', 'minimal', 'ordered'].map(share)],
 );
@@ -80,5 +78,5 @@ for (const strategy of [undefined, ...Object.keys(plugin.provides.strategy)]) {
   const asked = count * scores.length;
   rows.push([strategy ?? 'none', ...scores, (calls / asked).toFixed(1), Math.round(tokens / asked)]);
 }
-console.log('\nCorrect answers to generated problems.\n');
-table(['Strategy', ...Object.keys(KINDS), 'Calls a problem', 'Tokens a problem'], rows);
+console.log('\nCorrect answers to generated problems.');
+printTable(['Strategy', ...Object.keys(KINDS), 'Calls a problem', 'Tokens a problem'], rows);

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { cpuMs, median } from '../figures.mjs';
 import { lookups } from './code-chunks.mjs';
 import { COLLECTIONS, loadCollection, ndcgAt10 } from './collections.mjs';
 import { engines } from './engines.mjs';
@@ -31,11 +32,6 @@ async function quality() {
   return { scores, unrelated };
 }
 
-function cpuMs() {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
 async function megabytes() {
   for (let round = 0; round < 3; round++) {
     globalThis.gc();
@@ -58,7 +54,7 @@ async function medianMs(search, queries) {
     times.push(byCpu > 0 ? Math.min(byCpu, byClock) : byClock);
   }
   assert(answered > QUERIES / 2, `${engine} answered only ${answered} of ${QUERIES} queries`);
-  return times.sort((a, b) => a - b)[QUERIES / 2];
+  return median(times);
 }
 
 async function speed() {

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { printHead, printRow } from '../figures.mjs';
 import { codeChunks } from './code-chunks.mjs';
 import { engines } from './engines.mjs';
 
@@ -35,24 +36,17 @@ function measure(...words) {
   return JSON.parse(execFileSync(process.execPath, [...flags, script, ...words], { stdio: ['ignore', 'pipe', 2] }));
 }
 
-const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-function header(...cells) {
-  console.log();
-  row(...cells);
-  row('---', ...cells.slice(1).map(() => '--:'));
-}
-
 /** Each is a name, a measured value, and the least that it should be. */
 const goals = [];
 
 function compareQuality() {
-  header('nDCG@10', 'Cranfield', 'CISI', 'CoSQA', 'Mean', 'Unrelated queries answered', 'The same, held out');
+  printHead('nDCG@10', 'Cranfield', 'CISI', 'CoSQA', 'Mean', 'Unrelated queries answered', 'The same, held out');
   const results = {};
   for (const name of names) {
     const { scores, unrelated } = measure(name, 'quality');
     const mean = scores.reduce((sum, score) => sum + score) / scores.length;
     results[name] = { mean, code: scores[2] };
-    row(
+    printRow(
       name,
       ...[...scores, mean].map((score) => score.toFixed(3)),
       ...unrelated.map(({ answered, asked }) => `${answered} of ${asked}`),
@@ -68,11 +62,11 @@ function compareSpeed(folder) {
   const [all, tenth] = [join(folder, 'all.json'), join(folder, 'tenth.json')];
   writeFileSync(all, JSON.stringify(documents));
   writeFileSync(tenth, JSON.stringify(documents.slice(0, size / 10)));
-  header(`${size} code chunks`, 'Build, CPU s', 'Index, MB', 'Question, median ms', 'Look-up, median ms');
+  printHead(`${size} code chunks`, 'Build, CPU s', 'Index, MB', 'Question, median ms', 'Look-up, median ms');
   const report = (label, name, file) => {
     const result = measure(name, 'speed', file);
     const { buildSeconds, memory, questionMs, lookupMs } = result;
-    row(label, buildSeconds.toFixed(2), memory.toFixed(1), questionMs.toFixed(2), lookupMs.toFixed(2));
+    printRow(label, buildSeconds.toFixed(2), memory.toFixed(1), questionMs.toFixed(2), lookupMs.toFixed(2));
     return result;
   };
   const results = Object.fromEntries(names.map((name) => [name, report(name, name, all)]));
@@ -104,7 +98,7 @@ if (options.only !== 'quality') {
   }
 }
 
-header('Goal', 'Measured', 'At least', 'Met');
+printHead('Goal', 'Measured', 'At least', 'Met');
 for (const [name, value, least] of goals) {
-  row(name, value.toPrecision(3), Number(least.toPrecision(3)), value >= least ? 'yes' : 'no');
+  printRow(name, value.toPrecision(3), Number(least.toPrecision(3)), value >= least ? 'yes' : 'no');
 }

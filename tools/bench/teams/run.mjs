@@ -6,6 +6,7 @@ import { tool } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { Team } from '@behalf/intelligence';
 import { killAndResume } from '../../../packages/intelligence/test/kill-and-resume.mjs';
+import { cpuMs, median, printHead, printRow } from '../figures.mjs';
 import { boundsOf, MERGE_MS, memberOn, randomGraph, teamFor } from './graphs.mjs';
 
 const ALLOWED = 0.05;
@@ -13,26 +14,29 @@ const { values } = parseArgs({
   options: { seeds: { type: 'string', default: '5' }, sizes: { type: 'string', default: '50,500,5000' } },
   strict: false,
 });
-const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-const head = (...cells) => console.log(`\n| ${cells.join(' | ')} |\n|${' ---: |'.repeat(cells.length)}`);
-const median = (all) => all.toSorted((a, b) => a - b)[all.length >> 1];
-
 async function measure(graph, options) {
   const { team, tally } = teamFor(graph, options);
   await team.start();
   globalThis.gc?.();
-  const [cpu, start] = [process.cpuUsage(), performance.now()];
+  const [cpu, start] = [cpuMs(), performance.now()];
   await team.execute('Do the work.');
   const elapsed = performance.now() - start;
-  const { user, system } = process.cpuUsage(cpu);
+  const used = cpuMs() - cpu;
   assert.equal(tally.asked.size, graph.length);
   assert.ok(tally.merges <= 1);
-  return { elapsed, cpu: (user + system) / 1000, merge: tally.merges * MERGE_MS };
+  return { elapsed, cpu: used, merge: tally.merges * MERGE_MS };
 }
 
 await measure(randomGraph(0, 50), { instant: true });
 console.log('Milliseconds, with no concurrency limit. Both bounds include the final merge.');
-head('Members', 'Graphs', 'Critical path (median)', 'Level by level (median)', 'Measured (median)', 'Worst excess');
+printHead(
+  'Members',
+  'Graphs',
+  'Critical path (median)',
+  'Level by level (median)',
+  'Measured (median)',
+  'Worst excess',
+);
 let worst = 0;
 for (const size of [8, 50, 500]) {
   const runs = [];
@@ -45,15 +49,15 @@ for (const size of [8, 50, 500]) {
   const excess = Math.max(...runs.map(({ elapsed, critical }) => elapsed / critical - 1));
   worst = Math.max(worst, excess);
   const medians = ['critical', 'byLevels', 'elapsed'].map((field) => Math.round(median(runs.map((run) => run[field]))));
-  row(size, runs.length, ...medians, `${(excess * 100).toFixed(1)}%`);
+  printRow(size, runs.length, ...medians, `${(excess * 100).toFixed(1)}%`);
 }
 
 console.log('\nCPU with models that answer at once, default settings, median of five graphs.');
-head('Members', 'ms for the team', 'µs a member');
+printHead('Members', 'ms for the team', 'µs a member');
 for (const size of values.sizes.split(',').map(Number)) {
   const runs = [];
   for (let seed = 1; seed <= 5; seed++) runs.push((await measure(randomGraph(seed, size), { instant: true })).cpu);
-  row(size, median(runs).toFixed(1), Math.round((median(runs) * 1000) / size));
+  printRow(size, median(runs).toFixed(1), Math.round((median(runs) * 1000) / size));
 }
 
 const [killed, resumed] = killAndResume();

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
+import { median, printHead, printRow } from '../figures.mjs';
 
 const file = fileURLToPath(new URL('user.ts', import.meta.url));
 execSync('npx nx run @behalf/core:types', { cwd: new URL('../../..', import.meta.url), stdio: 'pipe' });
@@ -45,12 +46,9 @@ function check(source) {
   return elapsed;
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 check(PROGRAMS.behalf(50));
-console.log('| Tools | With Behalf, ms | The schemas alone, ms |\n| --: | --: | --: |');
+printHead('Tools', 'With Behalf, ms', 'The schemas alone, ms');
 for (const count of [50, 500]) {
   const rounds = Array.from({ length: 5 }, () => [check(PROGRAMS.behalf(count)), check(PROGRAMS.floor(count))]);
-  console.log(
-    `| ${count} | ${[0, 1].map((side) => median(rounds.map((round) => round[side])).toFixed(0)).join(' | ')} |`,
-  );
+  printRow(count, ...[0, 1].map((side) => median(rounds.map((round) => round[side])).toFixed(0)));
 }
