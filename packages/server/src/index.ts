@@ -2,7 +2,6 @@ export { AgentFactory, type AgentOptions } from './agents/agent-factory.js';
 export { type Hook, readHooks } from './hooks/hook-file.js';
 export { Hooks } from './hooks/hooks.js';
 export { clientFrame } from './protocol/client-frames.js';
-export { PROTOCOL_VERSION } from './protocol/handshake.js';
 export { httpSchemas } from './protocol/http.js';
 export { protocolJsonSchema } from './protocol/json-schema.js';
 export { serverFrame } from './protocol/server-frames.js';

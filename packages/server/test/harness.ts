@@ -1,8 +1,6 @@
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { registry, setLogger } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { plugin as rag } from '@behalf/rag';
@@ -10,6 +8,7 @@ import { AgentServer, type AgentServerBuilder, serverFrame } from '@behalf/serve
 import { SqliteStore } from '@behalf/sqlite';
 import { beforeEach, onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
+import { temporaryFolder } from '../../../tests/support/folders.js';
 
 beforeEach(() => {
   registry.reset().setRoot(false).use(rag);
@@ -18,17 +17,7 @@ beforeEach(() => {
 
 export const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
 
-export function folder(files: Record<string, string> = {}): string {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'behalf-server-')));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
-  return root;
-}
-
-export function sqlite(file = join(folder(), 'sessions.db')) {
+export function sqlite(file = join(temporaryFolder(), 'sessions.db')) {
   const store = new SqliteStore(file);
   onTestFinished(() => store.close());
   return store;
@@ -142,7 +131,7 @@ export function http(server, method: string, path: string, { body = undefined, h
 }
 
 /** A started server on a free port, with the obedient model and a workspace of its own unless `configure` says otherwise. */
-export async function serve(configure = (builder: AgentServerBuilder) => builder, workspace = folder()) {
+export async function serve(configure = (builder: AgentServerBuilder) => builder, workspace = temporaryFolder()) {
   const logs = [];
   const builder = AgentServer.builder()
     .llmClientSupplier(obedient)

@@ -4,7 +4,8 @@ import { AgentBuilder, AuthorityScope, LocalIdentityProvider, registry, tool, ve
 import { scriptedModel } from '@behalf/core/testing';
 import { AgentFactory } from '@behalf/server';
 import { describe, expect, test, vi } from 'vitest';
-import { calls, folder, obedient, serve, write } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { calls, obedient, serve, write } from '../../test/harness.js';
 
 const useProvider = () =>
   registry.use({ name: 'acme', spi: 1, provides: { model: { acme: (name) => scriptedModel(() => `I am ${name}`) } } });
@@ -12,7 +13,7 @@ const useProvider = () =>
 describe('AgentFactory', () => {
   test('gives each role its own goal and fitting tools, a principal, and a scope for a day', async () => {
     const model = obedient();
-    const factory = new AgentFactory(() => model, folder());
+    const factory = new AgentFactory(() => model, temporaryFolder());
     const agents = ['assistant', 'developer', 'reviewer', 'architect', 'tester', 'poet'].map((role) =>
       factory.createAgent(`${role}-1`, role),
     );
@@ -34,7 +35,7 @@ describe('AgentFactory', () => {
   });
 
   test('builds agents that ask before they write, and stay in the workspace', async () => {
-    const root = folder({ 'ws/a.txt': 'a', 'outside.txt': 'b' });
+    const root = temporaryFolder({ 'ws/a.txt': 'a', 'outside.txt': 'b' });
     const agent = new AgentFactory(obedient, join(root, 'ws')).createAgent('dev', 'developer');
     expect((await agent.run(write('b.txt'))).status).toBe('pending');
     expect(existsSync(join(root, 'ws/b.txt'))).toBe(false);
@@ -44,7 +45,7 @@ describe('AgentFactory', () => {
   test('takes a goal, a domain, tools and any installed provider, which needs a model', async () => {
     useProvider();
     const supplier = vi.fn(obedient);
-    const factory = new AgentFactory(supplier, folder());
+    const factory = new AgentFactory(supplier, temporaryFolder());
     const tools = [tool({ name: 'extra', description: 'More', run: () => 'ran' })];
     const agent = factory.createAgent('a', 'reviewer', {
       goal: 'Rhyme',

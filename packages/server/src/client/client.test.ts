@@ -6,7 +6,8 @@ import { httpSchemas } from '@behalf/server';
 import { BehalfClient } from '@behalf/server/client';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { folder, puppet, range, serve, sqlite, textOf, until, write } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { puppet, range, serve, sqlite, textOf, until, write } from '../../test/harness.js';
 
 /** A TCP relay whose connections a test can cut, or make deaf to the server. */
 async function relay(port: () => number) {
@@ -63,7 +64,7 @@ test('chats, approves and keeps the state of a session current', async () => {
 });
 
 test('wraps the HTTP API, whose answers fit their schemas', async () => {
-  const { server } = await serve(undefined, folder({ 'a.md': 'The walrus sleeps.' }));
+  const { server } = await serve(undefined, temporaryFolder({ 'a.md': 'The walrus sleeps.' }));
   const client = new BehalfClient({ url: server.url, token: server.token });
   onTestFinished(() => client.close());
   const { id } = httpSchemas.session.parse(await client.createSession({ id: 'a/b %2F?é' }));

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { calls, folder, serve, write } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { calls, serve, write } from '../../test/harness.js';
 
 const withHooks = async (yaml: string) => {
-  const home = folder({ 'hooks.yaml': yaml });
+  const home = temporaryFolder({ 'hooks.yaml': yaml });
   const served = await serve((builder) => builder.hooks(join(home, 'hooks.yaml')));
   return { ...served, home, client: await served.connect() };
 };
@@ -75,7 +76,7 @@ test('a file is read as people save it, and a fault in it stops the start with i
 test('a hooks file in the workspace is not picked up', async () => {
   const { connect } = await serve(
     undefined,
-    folder({ 'hooks.yaml': 'hooks:\n  - { event: PRE_TOOL_USE, command: exit 1 }' }),
+    temporaryFolder({ 'hooks.yaml': 'hooks:\n  - { event: PRE_TOOL_USE, command: exit 1 }' }),
   );
   expect((await (await connect()).chat(calls(['file_list', {}]))).receipt).toMatchObject([{ outcome: 'ok' }]);
 });

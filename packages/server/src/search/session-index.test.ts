@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { registry } from '@behalf/core';
 import { HybridIndex } from '@behalf/rag';
 import { expect, test } from 'vitest';
-import { calls, folder, obedient, range, serve, sqlite, until, write } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { calls, obedient, range, serve, sqlite, until, write } from '../../test/harness.js';
 
 const FILES = { 'docs/refunds.md': '# Refunds\r\n\r\nA refund takes five days.\r\n', '.env': 'REFUND_KEY=hunter2' };
 
@@ -15,7 +16,10 @@ const found = async (api, q: string, id = 's') =>
 
 test('a folder is indexed with progress, searched on every turn, and its lines can be read', async () => {
   const model = obedient();
-  const { api, connect, workspace } = await serve((builder) => builder.llmClientSupplier(() => model), folder(FILES));
+  const { api, connect, workspace } = await serve(
+    (builder) => builder.llmClientSupplier(() => model),
+    temporaryFolder(FILES),
+  );
   const client = await connect();
   await client.ask('attach', {}, 'attached');
   const { json } = await api('POST', '/api/index', { sessionId: 's', path: workspace });
@@ -38,7 +42,7 @@ test('a folder is indexed with progress, searched on every turn, and its lines c
 });
 
 test('a turn reads the top five of folders and documents together, each passage once', async () => {
-  const { api, connect } = await serve(undefined, folder(FILES));
+  const { api, connect } = await serve(undefined, temporaryFolder(FILES));
   const client = await connect();
   for (const path of ['.', 'docs']) await api('POST', '/api/index', { sessionId: 's', path });
   await client.ask('document_add', { id: 'note', text: 'A refund needs a receipt.' }, 'documents');
@@ -61,7 +65,7 @@ test('sessions share the index of a folder, never their documents, and it goes w
     .reset()
     .setRoot(false)
     .use({ name: 'counted', spi: 1, provides: { retriever: { counted: { createIndex: () => new Counted() } } } });
-  const { api, connect } = await serve(undefined, folder(FILES));
+  const { api, connect } = await serve(undefined, temporaryFolder(FILES));
   const index = (sessionId: string) => api('POST', '/api/index', { sessionId, path: '.' });
   await Promise.all([index('s'), index('t')]);
   await (await connect()).ask('document_add', { id: 'mine', text: 'The walrus password' }, 'documents');
@@ -74,7 +78,7 @@ test('sessions share the index of a folder, never their documents, and it goes w
 });
 
 test('what the agent writes, edits or removes is searched at once', async () => {
-  const workspace = folder(FILES);
+  const workspace = temporaryFolder(FILES);
   const { api, connect } = await serve((builder) => builder.indexFolders(workspace).autonomy('FULL_AUTO'), workspace);
   expect((await api('GET', '/api/search?q=refund')).json.results).toHaveLength(1);
   const client = await connect();
@@ -88,7 +92,7 @@ test('what the agent writes, edits or removes is searched at once', async () => 
 
 test("a session's data is back after a restart, and nothing of it is left after a delete", async () => {
   const store = sqlite();
-  const before = await serve((builder) => builder.store(store), folder(FILES));
+  const before = await serve((builder) => builder.store(store), temporaryFolder(FILES));
   const client = await before.connect();
   await client.chat(`  Where is\nmy ${'very '.repeat(30)}late order?`);
   await client.ask('document_add', { id: 'note', text: 'An otter', metadata: { by: 'me' } }, 'documents');
@@ -127,7 +131,7 @@ test("a session's data is back after a restart, and nothing of it is left after 
 });
 
 test("no word of a deleted session's title or documents is left in a SQLite file or its log", async () => {
-  const data = folder();
+  const data = temporaryFolder();
   const { api, connect } = await serve((builder) => builder.store(sqlite(join(data, 'sessions.db'))));
   const client = await connect();
   await client.chat('About the pelican');
@@ -142,7 +146,7 @@ test('documents can be removed, and the limits on documents and files are stated
   const store = sqlite();
   const { api, connect } = await serve(
     (builder) => builder.store(store).limits({ documents: 1, indexedFiles: 1 }),
-    folder({ 'a.md': 'a', 'b.md': 'b' }),
+    temporaryFolder({ 'a.md': 'a', 'b.md': 'b' }),
   );
   const client = await connect();
   await client.ask('document_add', { id: 'one', text: 'A walrus' }, 'documents');

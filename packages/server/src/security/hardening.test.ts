@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { AgentServer } from '@behalf/server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { connect, folder, http, obedient, range, serve, write } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { connect, http, obedient, range, serve, write } from '../../test/harness.js';
 
 const UPGRADE = {
   connection: 'Upgrade',
@@ -213,7 +214,7 @@ describe('users', () => {
 });
 
 test('only paths inside the allowlist are indexed, after links are resolved', async () => {
-  const root = folder({ 'ws/a.md': 'inside', 'ws2/b.md': 'outside' });
+  const root = temporaryFolder({ 'ws/a.md': 'inside', 'ws2/b.md': 'outside' });
   symlinkSync(join(root, 'ws2'), join(root, 'ws/out'));
   const { api } = await serve(undefined, join(root, 'ws'));
   const status = async (path: string) => (await api('POST', '/api/index', { sessionId: 's', path })).status;
@@ -224,7 +225,7 @@ test('only paths inside the allowlist are indexed, after links are resolved', as
 
 test('a static folder needs no token, is compressed, cannot be framed, and gives away nothing beside it', async () => {
   const script = 'console.log(1);\n'.repeat(500);
-  const root = folder({
+  const root = temporaryFolder({
     'site/index.html': '<h1>Console</h1>',
     'site/assets/app-Ab12Cd34.js': script,
     'site/.env': 'hidden',

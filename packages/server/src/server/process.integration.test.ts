@@ -4,7 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { connect, folder, range, until } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { connect, range, until } from '../../test/harness.js';
 
 async function launch(...args: string[]) {
   const child = spawn(process.execPath, [fileURLToPath(new URL('../../test/process.mjs', import.meta.url)), ...args]);
@@ -15,7 +16,7 @@ async function launch(...args: string[]) {
 }
 
 test('a turn that SIGKILL cut short ends by itself after the next start, and its call is not repeated', async () => {
-  const workspace = folder();
+  const workspace = temporaryFolder();
   const charges = () => readFileSync(join(workspace, 'charges'), 'utf8');
   const first = await launch(workspace, 'hang');
   const before = await connect(first);
@@ -37,7 +38,7 @@ test('a turn that SIGKILL cut short ends by itself after the next start, and its
 });
 
 test('a turn that kills the process each time is given up as an error, and one that died with it is not', async () => {
-  const workspace = folder();
+  const workspace = temporaryFolder();
   const first = await launch(workspace, 'fatal');
   const before = await connect(first);
   await before.ask('chat', { message: 'Hello', sessionId: 'bystander' }, 'step-start');
@@ -55,7 +56,7 @@ test('a turn that kills the process each time is given up as an error, and one t
 test.each(['SIGINT', 'SIGTERM'])(
   '%s ends running work, closes the sockets and lets the process exit',
   async (signal) => {
-    const server = await launch(folder(), 'hang');
+    const server = await launch(temporaryFolder(), 'hang');
     const client = await connect(server);
     await client.ask('chat', { message: 'Charge it' }, 'tool-call-start');
     server.child.kill(signal);

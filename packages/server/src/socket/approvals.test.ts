@@ -4,7 +4,8 @@ import { BehalfError, registry, setLogger, tool } from '@behalf/core';
 import { scriptedModel } from '@behalf/core/testing';
 import { plugin as intelligence } from '@behalf/intelligence';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { calls, folder, range, serve, sqlite, until, write } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { calls, range, serve, sqlite, until, write } from '../../test/harness.js';
 
 async function paused(configure = undefined) {
   const served = await serve(configure);
@@ -75,7 +76,7 @@ describe('an approval', () => {
   });
 
   test('can be answered after a restart, by the same principal', async () => {
-    const file = join(folder(), 'sessions.db');
+    const file = join(temporaryFolder(), 'sessions.db');
     const before = await paused((builder) => builder.store(sqlite(file)));
     await before.client.decide(before.approvalId, true);
     const { pending } = await before.client.chat(write('b.txt'));

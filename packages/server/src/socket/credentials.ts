@@ -12,7 +12,7 @@ const ANSWER_MS = 10_000;
 const OUTAGE_PAUSES_MS = [200, 1_000, 4_000];
 
 /** `unverified`: `authenticate` kept failing, so the credentials may well be good. */
-export type Standing = 'signed_in' | 'signed_out' | 'unverified';
+type Standing = 'signed_in' | 'signed_out' | 'unverified';
 
 /** What a socket was opened with, which can expire or be revoked while it is open. */
 export class Credentials {

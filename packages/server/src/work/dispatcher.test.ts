@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { AgentServer, nameOf } from '@behalf/server';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { folder, http, obedient, puppet, range, serve, sqlite, until, write } from '../../test/harness.js';
+import { temporaryFolder } from '../../../../tests/support/folders.js';
+import { http, obedient, puppet, range, serve, sqlite, until, write } from '../../test/harness.js';
 
 const copy = (value) => JSON.parse(JSON.stringify(value));
 
 /** Two servers and a worker with no listener, which share only a store and messages of JSON. */
 async function apart(supplier, lose = (_notice) => false) {
-  const [store, workspace] = [sqlite(), folder()];
+  const [store, workspace] = [sqlite(), temporaryFolder()];
   const subscribers = new Set();
   const publish = (session, notice) => {
     for (const { name, listener } of subscribers) if (name === nameOf(session) && !lose(notice)) listener(copy(notice));
