@@ -10,7 +10,7 @@ export interface ClientOptions {
   /** The server's address, such as `http://127.0.0.1:7777`. */
   readonly url: string | URL;
   /** A function is asked for each request and each new socket, so it can renew a token that expires. */
-  readonly token?: string | TokenSource;
+  readonly token?: string | TokenSource | undefined;
   /** How often the connection is checked. Default 20 seconds. */
   readonly heartbeatMs?: number;
 }
