@@ -159,7 +159,7 @@ export function agentToolFindings(settings: AgentSettings, tools: readonly Tool[
       ({ name }): Finding => ({
         code: 'CONFIRMATION_WITHOUT_FILTER',
         severity: 'warning',
-        message: `The tool "${name}" requires confirmation, and the agent has no toolCallFilter or approver. A run that calls it pauses until decide() is called.`,
+        message: `The tool "${name}" requires confirmation, and the agent has no toolCallFilter or approver. A run that calls it pauses until decide() is called. If that is meant, call .relaxValidation('CONFIRMATION_WITHOUT_FILTER').`,
       }),
     ),
   ];
