@@ -5,7 +5,7 @@ import { EXIT } from '../program/exit-status.js';
 import type { Flags } from '../program/flags.js';
 import { loadOwnAgents, stopOwnAgents } from '../setup/own-agents.js';
 import { type Place, withPlace } from '../setup/place.js';
-import { serverBuilder } from '../setup/server-builder.js';
+import { needsOurModel, serverBuilder } from '../setup/server-builder.js';
 import { onStopSignal, patiently } from '../setup/signals.js';
 import { usageError } from '../setup/usage-error.js';
 import { oneLine, stdout } from '../terminal/output.js';
@@ -17,7 +17,7 @@ async function workIn(place: Place, flags: Flags, queue: string): Promise<number
   const own = await loadOwnAgents(flags, place);
   const builder = await serverBuilder(flags, place, own);
   // Nobody could choose a model here later, and each turn that this worker took would fail.
-  if (!models.known && own?.useOurModel !== false) throw noModel();
+  if (!models.known && needsOurModel(flags, own)) throw noModel();
   const worker = await startWorker(builder, { queue, concurrency, port, host });
   const asked = new Promise<void>((resolve) => onStopSignal(patiently(resolve)));
   stdout.line(oneLine(`The worker is running in ${workspace}, on ${storeLabel}.`));

@@ -138,6 +138,20 @@ describe('behalf run', () => {
       expect(messages[0]?.content).toContain(user.read('ada/IDENTITY.md').trim());
   });
 
+  it('offers no built-in role or team beside a served agent, until asked to', async () => {
+    const user = await userWithModel([]);
+    await user.run('init', '--persona', 'ada');
+    const alone = await connect(await user.serve('--persona', 'ada'));
+    alone.send('agent_add', { role: 'developer' });
+    expect(await alone.next('error')).toMatchObject({ code: 'NOT_FOUND' });
+    alone.send('team', { task: 'List the files' });
+    expect(await alone.next('error')).toMatchObject({ code: 'TEAMS_OFF' });
+
+    const beside = await connect(await user.serve('--persona', 'ada', '--built-in-agents', '--store', 'other.db'));
+    beside.send('agent_add', { role: 'developer' });
+    expect((await beside.next('agents')).agents).toContainEqual(expect.objectContaining({ role: 'developer' }));
+  });
+
   it.each([
     [[], false],
     [['--workspace', '.'], true],

@@ -11,7 +11,7 @@ import { DataFolder } from '../setup/data-folder.js';
 import { consoleFolder } from '../setup/installed.js';
 import { loadOwnAgents, type OwnAgents, stopOwnAgents } from '../setup/own-agents.js';
 import { type Place, withPlace } from '../setup/place.js';
-import { serverBuilder } from '../setup/server-builder.js';
+import { needsOurModel, serverBuilder } from '../setup/server-builder.js';
 import { onStopSignal, patiently } from '../setup/signals.js';
 import { atMostOne, usageError } from '../setup/usage-error.js';
 import { oneLine, paint, stderr, stdout } from '../terminal/output.js';
@@ -39,7 +39,12 @@ function tokenOf(flags: Flags): string | false | undefined {
   return flags.token ?? (flags.demo ? undefined : new DataFolder(flags).token());
 }
 
-function addListener(builder: AgentServerBuilder, flags: Flags, { models }: Place): AgentServerBuilder {
+function addListener(
+  builder: AgentServerBuilder,
+  flags: Flags,
+  { models }: Place,
+  own: OwnAgents | undefined,
+): AgentServerBuilder {
   const { port, host, allowPublic = false, idleTimeout = 0, allowedOrigins = [], allowedHosts = [] } = flags;
   const folder = consoleFolder();
   builder.token(tokenOf(flags)).allowPublic(allowPublic).idleTimeout(idleTimeout);
@@ -47,7 +52,7 @@ function addListener(builder: AgentServerBuilder, flags: Flags, { models }: Plac
   if (port !== undefined) builder.port(port);
   if (host) builder.host(host);
   if (folder) builder.staticFolder(folder);
-  if (flags.model || flags.demo || flags.queue) return builder;
+  if (flags.model || flags.demo || flags.queue || !needsOurModel(flags, own)) return builder;
   return builder.modelPicker({ offers: () => models.offers(), choose: async (id) => void (await models.accept(id)) });
 }
 
@@ -65,7 +70,7 @@ function printBanner(server: AgentServer, flags: Flags, place: Place, own: OwnAg
   row('Workspace', workspace);
   if (own) row('Agents', `${Object.keys(own.agents).join(', ')} (from ${own.source})`);
   if (flags.queue) row('Turns', 'run by `behalf worker`');
-  else if (own?.useOurModel !== false)
+  else if (needsOurModel(flags, own))
     row('Model', models.known ? describeModel(models.known) : 'none yet; search works without one');
   if (heartbeat) row('Heartbeat', `every ${heartbeat}, while HEARTBEAT.md has a task`);
   row('Store', storeLabel);
@@ -97,7 +102,7 @@ async function serveIn(place: Place, flags: Flags): Promise<number> {
   const heartbeat = heartbeatOf(flags);
   const own = await loadOwnAgents(flags, place);
   const builder = await withQueue(await serverBuilder(flags, place, own), flags);
-  const server = addListener(builder, flags, place).build();
+  const server = addListener(builder, flags, place, own).build();
   await server.start();
   const asked = new AbortController();
   const ended = new AbortController();
@@ -108,7 +113,7 @@ async function serveIn(place: Place, flags: Flags): Promise<number> {
   });
   onStopSignal(stop);
   printBanner(server, flags, place, own);
-  const needsModel = !flags.queue && !place.models.known && own?.useOurModel !== false;
+  const needsModel = !flags.queue && !place.models.known && needsOurModel(flags, own);
   await Promise.all([
     server.stopped.then(() => ended.abort()),
     needsModel && awaitModel(place.models, stop, stopped),

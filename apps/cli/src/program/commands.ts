@@ -56,7 +56,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'serve',
     about: 'Start the server and its web console',
-    flags: [...AGENT, ...LISTEN, ...ALLOW, 'heartbeat', 'queue', 'drainTimeout', 'logLevel'],
+    flags: [...AGENT, ...LISTEN, ...ALLOW, 'builtInAgents', 'heartbeat', 'queue', 'drainTimeout', 'logLevel'],
     examples: [
       'behalf serve --demo',
       'behalf serve --workspace ~/project --model ollama:qwen3:8b',
@@ -73,6 +73,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       'hooks',
       'agent',
       'persona',
+      'builtInAgents',
       'allowedModels',
       'allowedFolders',
       'queue',

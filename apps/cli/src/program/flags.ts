@@ -62,6 +62,7 @@ const FLAGS = {
   apiKey: text('key', "the key for --base-url, where a vendor's own is never sent"),
   agent: text('module', 'your own agents, from a JavaScript or TypeScript module'),
   persona: text('dir', 'the agent that a folder of Markdown describes'),
+  builtInAgents: toggle('beside --agent or --persona, offer the built-in roles and teams, with their shell'),
   heartbeat: text(
     'duration',
     'how often a --persona follows its HEARTBEAT.md; 0 is never (default: 30m; with --queue, 0)',

@@ -133,4 +133,13 @@ describe("a user's own agent", () => {
     expect((await client.ask('agent_add', { role: 'developer' }, 'error')).code).toBe('NOT_FOUND');
     expect((await client.ask('agent_list', {}, 'agents')).agents.map(({ id }) => id)).toEqual(['careful', 'theirs']);
   });
+
+  test('is the only one with builtInAgents(false), which needs one', async () => {
+    const agents = { support: support().build() };
+    const client = await (await serve((builder) => builder.builtInAgents(false).agents(agents))).connect();
+    expect((await client.ask('agent_add', { role: 'developer' }, 'error')).code).toBe('NOT_FOUND');
+    expect((await client.ask('team', { task: 'Refund it' }, 'error')).code).toBe('TEAMS_OFF');
+    expect((await client.ask('agent_list', {}, 'agents')).agents.map(({ id }) => id)).toEqual(['support']);
+    await expect(serve((builder) => builder.builtInAgents(false))).rejects.toThrow(/leaves no agent/);
+  });
 });

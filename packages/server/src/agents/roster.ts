@@ -30,11 +30,11 @@ export class Roster {
 
   /** The roles that `agent_add` knows. */
   get roles(): string[] {
-    return [...new Set([...this.#served.keys(), ...(this.#settings.supplier ? ROLE_NAMES : [])])];
+    return [...new Set([...this.#served.keys(), ...(this.#settings.builtInAgents ? ROLE_NAMES : [])])];
   }
 
   get hasTeams(): boolean {
-    return this.#settings.supplier !== undefined && registry.names('planner').length > 0;
+    return this.#settings.builtInAgents && registry.names('planner').length > 0;
   }
 
   /** A client from the supplier. */
@@ -96,7 +96,7 @@ export class Roster {
     if (this.hasTeams) return;
     throw new BehalfError(
       'TEAMS_OFF',
-      'Teams are off: the server needs @behalf/intelligence and an llmClientSupplier.',
+      'Teams are off: the server needs @behalf/intelligence, and its built-in agents on, with an llmClientSupplier.',
     );
   }
 
@@ -114,7 +114,7 @@ export class Roster {
   }
 
   #offers(role: string): boolean {
-    return this.#settings.supplier !== undefined || this.#served.has(role);
+    return this.#settings.builtInAgents || this.#served.has(role);
   }
 
   /** The id of an allowed model. Nothing stands for the supplier's, whose client holds its address and key. */

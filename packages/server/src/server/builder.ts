@@ -124,6 +124,11 @@ export class ServerBuilder<Server> {
     return this.#with({ agents: { ...this.#options.agents, ...agents } });
   }
 
+  /** With `false`, clients get your own `agents` alone, and no built-in role or team. Default: on, given a supplier. */
+  builtInAgents(builtInAgents: boolean): this {
+    return this.#with({ builtInAgents });
+  }
+
   /** More tools for the built-in roles and for teams. */
   tools(...sources: readonly ToolSource[]): this {
     return this.#with({ tools: [...(this.#options.tools ?? []), ...sources] });

@@ -56,6 +56,7 @@ export interface ServerOptions {
   readonly store?: MemoryStore;
   readonly hooks?: string | readonly Hook[];
   readonly agents?: Readonly<Record<string, Spawnable>>;
+  readonly builtInAgents?: boolean;
   readonly tools?: readonly ToolSource[];
   readonly principalProvider?: PrincipalProvider;
   readonly autonomy?: Autonomy;

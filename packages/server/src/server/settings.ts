@@ -30,6 +30,7 @@ export interface Settings
   readonly indexFolders: readonly string[];
   readonly store: MemoryStore;
   readonly agents: NonNullable<ServerOptions['agents']>;
+  readonly builtInAgents: boolean;
   readonly autonomy: Autonomy;
   readonly maxAutonomy: Autonomy;
   readonly allowedModels: readonly string[];
@@ -49,10 +50,15 @@ function exposureFaults({ host, allowPublic, token, authenticate }: ServerOption
 }
 
 function valueFaults(options: ServerOptions): string[] {
-  const { supplier, port = 0, store, agents = {}, limits = {}, allowedModels = [] } = options;
+  const { supplier, builtInAgents, port = 0, store, agents = {}, limits = {}, allowedModels = [] } = options;
+  const hasOwn = Object.keys(agents).length > 0;
   return [
     ...unless(
-      typeof supplier === 'function' || (!supplier && Object.keys(agents).length > 0),
+      builtInAgents !== false || hasOwn,
+      'builtInAgents(false) leaves no agent, so give agents(...) of your own',
+    ),
+    ...unless(
+      typeof supplier === 'function' || (!supplier && hasOwn && !builtInAgents),
       'llmClientSupplier is required, unless you serve only your own agents(...): a function that gives the model of an agent',
     ),
     ...unless(
@@ -134,6 +140,7 @@ export function settle(options: ServerOptions): Settings {
     staticFolder: staticFolder === undefined ? undefined : folder(staticFolder),
     store: options.store ?? new InMemoryStore(),
     agents: options.agents ?? {},
+    builtInAgents: options.builtInAgents ?? options.supplier !== undefined,
     autonomy: options.autonomy ?? 'CAUTIOUS',
     maxAutonomy,
     allowedModels: options.allowedModels ?? [],
