@@ -6,6 +6,7 @@ import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { median, printHead, printRow } from '../figures.mjs';
 import { alone, compared, enlarged } from './workloads.mjs';
 
 const PEERS = {
@@ -20,6 +21,7 @@ const USAGE = `npm run bench -- loop [options]
   --workloads a,b   ${Object.keys(compared).join(', ')}
                     and for Behalf alone: ${Object.keys(alone).join(', ')}
   --peers a,b       ${Object.keys(PEERS).join(', ')}; or none
+  --floor           also a bare loop on node:http
   --rounds N        default 5
   --node PATH       Node 22 or newer, which the peers need; by default this one, or else .cache/node24
   --profile DIR     writes a CPU profile of each of Behalf's processes`;
@@ -51,8 +53,9 @@ function chosen(list, all) {
 }
 
 const text = { type: 'string' };
+const flag = { type: 'boolean' };
 const { values: options } = parseArgs({
-  options: { workloads: text, peers: text, rounds: text, node: text, profile: text, help: { type: 'boolean' } },
+  options: { workloads: text, peers: text, rounds: text, node: text, profile: text, floor: flag, help: flag },
   strict: false,
 });
 if (options.help) quit('Measures the CPU that a framework adds to a model call.');
@@ -96,8 +99,6 @@ function startWorker(contender, workload) {
   });
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-
 /** Each entry's median. Entries take turns within a round, so that a busy spell on the machine falls on all. */
 async function measure(entries) {
   const workers = [];
@@ -120,18 +121,16 @@ async function measure(entries) {
 }
 
 const figure = (value) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
-const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
-function head(first, ...columns) {
-  console.log();
-  row(first, ...columns);
-  row('---', ...columns.map(() => '--:'));
-}
-
-function comparison(title, [own, ...others], target) {
+/** `floor` is left out for a workload with no HTTP. */
+function comparison(title, [own, ...rest], target) {
+  const others = rest.slice(0, peers.length);
+  const floor = rest.at(peers.length);
   const ratio = Math.min(...others) / own;
   const verdict = target ? `${target}x, ${ratio >= target ? 'met' : '**missed**'}` : '';
-  row(title, ...[own, ...others].map(figure), ...(others.length > 0 ? [`${ratio.toFixed(2)}x`, verdict] : []));
+  const cells = [own, ...others].map(figure);
+  if (options.floor) cells.push(floor ? figure(floor) : '');
+  printRow(title, ...cells, ...(others.length > 0 ? [`${ratio.toFixed(2)}x`, verdict] : []));
 }
 
 const version = execFileSync(node, ['--version'], { encoding: 'utf8' }).trim();
@@ -141,10 +140,17 @@ const shared = workloads.filter((name) => name in compared);
 const { dependencies } = JSON.parse(readFileSync(here('package.json'), 'utf8'));
 const peerTitles = peers.map((peer) => `${PEERS[peer][0]} ${dependencies[PEERS[peer][1]]}`);
 if (shared.length > 0)
-  head('Measure', 'Behalf', ...peerTitles, ...(peers.length > 0 ? ['Best peer / Behalf', 'Target'] : []));
+  printHead(
+    'Measure',
+    'Behalf',
+    ...peerTitles,
+    ...(options.floor ? ['Floor'] : []),
+    ...(peers.length > 0 ? ['Best peer / Behalf', 'Target'] : []),
+  );
 for (const workload of shared.map((name) => compared[name])) {
   const { title, unit, cold, target, memoryTarget } = workload;
-  const results = await measure(['behalf', ...peers].map((contender) => [contender, workload]));
+  const contenders = ['behalf', ...peers, ...(options.floor && !workload.inProcess ? ['floor'] : [])];
+  const results = await measure(contenders.map((contender) => [contender, workload]));
   comparison(
     `${title}, ${cold ? 'wall' : 'CPU'} ${unit}`,
     results.map(({ time }) => time),
@@ -159,9 +165,9 @@ for (const workload of shared.map((name) => compared[name])) {
 }
 
 const own = workloads.filter((name) => name in alone);
-if (own.length > 0) head('Behalf alone, CPU ms', 'Usual size', 'Ten times', 'Growth');
+if (own.length > 0) printHead('Behalf alone, CPU ms', 'Usual size', 'Ten times', 'Growth');
 for (const workload of own.map((name) => alone[name])) {
   const [usual, large] = await measure([workload, enlarged(workload)].map((each) => ['behalf', each]));
-  row(workload.title, figure(usual.time), figure(large.time), `${(large.time / usual.time).toFixed(1)}x`);
+  printRow(workload.title, figure(usual.time), figure(large.time), `${(large.time / usual.time).toFixed(1)}x`);
 }
 await server.stop();
