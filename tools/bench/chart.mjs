@@ -12,7 +12,7 @@ const rows = readFileSync(new URL('performance.md', docs), 'utf8')
       .slice(1, -1)
       .map((cell) => cell.trim()),
   )
-  .filter((cells) => cells.length === 10 && /^[\d.]+x$/.test(cells[7]))
+  .filter((cells) => cells.length === 11 && /^[\d.]+x$/.test(cells[7]))
   .map((cells) => ({
     title: cells[0].replace(/, (CPU|wall) \S+$/, ''),
     ratio: Math.min(...cells.slice(7, 9).filter(Boolean).map(Number.parseFloat)),
@@ -28,7 +28,7 @@ const bars = rows.flatMap(({ title, ratio, target }, index) => {
     `<text x="${LEFT - 10}" y="${y + 14}" text-anchor="end">${title}</text>`,
     `<rect x="${LEFT}" y="${y}" width="${(x(ratio) - LEFT).toFixed(1)}" height="18" fill="${ratio < target ? '#c2710c' : '#2f6f9f'}" />`,
     ...(target ? [`<path d="M${x(target)} ${y - 2}v22" stroke="#111" stroke-width="2" />`] : []),
-    `<text x="${Number(x(Math.max(ratio, target))) + 6}" y="${y + 14}">${ratio.toFixed(1)}x</text>`,
+    `<text x="${Number(x(Math.max(ratio, target))) + 6}" y="${y + 14}">${ratio.toFixed(2)}x</text>`,
   ];
 });
 const title = 'The best peer on each line, divided by Behalf';
@@ -37,7 +37,7 @@ const parts = [
   '<rect width="100%" height="100%" fill="#fff" />',
   `<text x="${LEFT}" y="24" font-weight="bold">${title}</text>`,
   ...bars,
-  `<text x="${LEFT}" y="${bottom + 18}" fill="#555">A black mark is the target. An orange bar misses it.</text>`,
+  `<text x="${LEFT}" y="${bottom + 18}" fill="#555">Lowest of any run. Black is the target; orange misses it.</text>`,
 ];
 writeFileSync(
   new URL('images/loop.svg', docs),
