@@ -1,4 +1,5 @@
 import { tracing } from '@behalf/core/otel';
+import { TeamSpec } from '@behalf/intelligence';
 import { context, SpanStatusCode } from '@opentelemetry/api';
 import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks';
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
@@ -56,6 +57,29 @@ test('spans nest across agents, once each, and hold no content', async () => {
   });
   expect(spans.find(({ name }) => name === 'execute_tool look').status.code).toBe(SpanStatusCode.ERROR);
   expect(exported()).not.toContain('secret');
+});
+
+test("a team's members nest under it, each with its own calls", async () => {
+  const names = ['left', 'right'];
+  const spec = TeamSpec.from({
+    subTasks: names.map((name) => ({ name, description: 'Look', dependencies: [] })),
+    agentConfigs: names.map((name) => ({ name, role: 'Scout', systemPrompt: 'Look.', tools: [] })),
+  });
+  const scout = ({ name }) =>
+    scripted(callThenSay(call(`look_${name}`)))
+      .builder.name(name)
+      .tools(spy(`look_${name}`))
+      .build();
+  await spec.toGroup(scout, { name: 'Scouts', middleware: [tracing({ tracer })] }).execute('Go');
+  expect(tree()).toEqual([
+    'invoke_agent Scouts',
+    'invoke_agent Scouts > invoke_agent left',
+    'invoke_agent Scouts > invoke_agent left > chat',
+    'invoke_agent Scouts > invoke_agent left > execute_tool look_left',
+    'invoke_agent Scouts > invoke_agent right',
+    'invoke_agent Scouts > invoke_agent right > chat',
+    'invoke_agent Scouts > invoke_agent right > execute_tool look_right',
+  ]);
 });
 
 test('content is recorded on request', async () => {
