@@ -46,6 +46,7 @@ const stored = [
   await sessionOf('10,000 entries', ACTION, Math.ceil(10_000 / perTurn)),
   await sessionOf('100,000 entries', ACTION, Math.ceil(100_000 / perTurn)),
   await sessionOf('10,000 messages', CHAT, 5000),
+  await sessionOf('100,000 messages', CHAT, 50_000),
 ];
 
 async function* reopening({ kind, location }) {
